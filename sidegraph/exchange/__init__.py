@@ -1,0 +1,1 @@
+"""Import the decisions that a team already has, and export ours."""

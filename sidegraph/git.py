@@ -1,0 +1,112 @@
+"""The only place that runs git. No call fetches, prompts or writes to the repository."""
+
+import os
+import subprocess
+from collections.abc import Iterable
+from functools import cached_property
+
+from sidegraph.errors import GitError
+
+# Git sets these for its hooks. Inherited, they would aim our calls at another repository or index.
+_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_NAMESPACE")
+_SETTINGS = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",  # Git before 2.39.4 does not know GIT_NO_LAZY_FETCH.
+    "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",
+}
+_OPTIONS = ("-c", "core.quotePath=false", "-c", "log.showSignature=false", "-c", "color.ui=false")
+
+
+class Git:
+    """One work tree. Paths are relative to `root`, with forward slashes. Make a new one to see a new HEAD."""
+
+    def __init__(self, root: str, *, staged: bool = False) -> None:
+        """With `staged`, see the temporary index that git names to a pre-commit hook under `commit -a`."""
+        self.root = root
+        self._env = {name: value for name, value in os.environ.items() if name not in _INHERITED} | _SETTINGS
+        if staged and "GIT_INDEX_FILE" in os.environ:
+            self._env["GIT_INDEX_FILE"] = os.path.join(root, os.environ["GIT_INDEX_FILE"])
+
+    def start(self, *args: str) -> "subprocess.Popen[bytes]":
+        """Start git with all three streams piped, to work beside it or to stream its output."""
+        pipe = subprocess.PIPE
+        try:
+            return subprocess.Popen(
+                ["git", "-C", self.root, *_OPTIONS, *args], stdin=pipe, stdout=pipe, stderr=pipe, env=self._env
+            )
+        except FileNotFoundError:
+            raise GitError("git is not on PATH. Install git, then try again.") from None
+
+    @staticmethod
+    def finish(process: "subprocess.Popen[bytes]", stdin: bytes = b"", *, check: bool = True) -> bytes:
+        output, complaint = process.communicate(stdin)
+        if check and process.returncode:
+            raise GitError(f"git failed: {complaint.decode(errors='replace').strip()}")
+        return output
+
+    def run(self, *args: str, stdin: bytes = b"", check: bool = True) -> bytes:
+        return self.finish(self.start(*args), stdin, check=check)
+
+    def text(self, *args: str, check: bool = True) -> str:
+        return decode(self.run(*args, check=check)).rstrip("\n")
+
+    def fields(self, *args: str) -> list[str]:
+        """The output of a command that was given `-z`."""
+        return decode(self.run(*args)).split("\0")[:-1]
+
+    def commit(self, ref: str) -> str:
+        """The commit that a user's ref names."""
+        found = self.text("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}", check=False)
+        if not found:
+            raise GitError(f"{ref!r} names no commit here. Check its spelling, or fetch it first.")
+        return found
+
+    def merge_base(self, ref: str) -> str:
+        found = self.text("merge-base", self.commit(ref), "HEAD", check=False)
+        if not found:
+            raise GitError(f"{ref!r} shares no history with HEAD. In a shallow clone, fetch more history first.")
+        return found
+
+    def blobs(self, names: Iterable[str]) -> dict[str, bytes]:
+        """Contents by blob id or `commit:path`. What this clone lacks is left out."""
+        wanted = list(dict.fromkeys(names))
+        if not wanted:
+            return {}
+        output = self.run("cat-file", "--batch", stdin=encode("\n".join(wanted) + "\n"), check=False)
+        found, at = {}, 0
+        for name in wanted:
+            end = output.find(b"\n", at)
+            if end < 0:
+                break
+            size = output[at:end].rpartition(b" ")[2]
+            at = end + 1
+            if size.isdigit():
+                found[name] = output[at : at + int(size)]
+                at += int(size) + 1
+        return found
+
+    def path(self, name: str) -> str:
+        """Where git keeps `name`, such as `hooks` or `HEAD`, for this work tree."""
+        return os.path.join(self.root, self.text("rev-parse", "--git-path", name))
+
+    @cached_property
+    def common_dir(self) -> str:
+        return os.path.join(self.root, self.text("rev-parse", "--git-common-dir"))
+
+    @cached_property
+    def shallow(self) -> bool:
+        return self.text("rev-parse", "--is-shallow-repository") == "true"
+
+    @cached_property
+    def user(self) -> str:
+        return self.text("config", "user.name", check=False)
+
+
+def decode(output: bytes) -> str:
+    return output.decode(errors="replace")
+
+
+def encode(text: str) -> bytes:
+    return text.encode(errors="replace")

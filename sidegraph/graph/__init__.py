@@ -1,0 +1,1 @@
+"""What source files say, read with tree-sitter: a pure function of file contents."""

@@ -1,0 +1,1 @@
+"""The store's integrity, and everything that needs a person's attention."""

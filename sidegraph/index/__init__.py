@@ -1,0 +1,1 @@
+"""SQLite tables derived from the store and the work tree. They can always be deleted."""

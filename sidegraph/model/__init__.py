@@ -1,0 +1,1 @@
+"""Values and the status fold. Nothing here does I/O."""

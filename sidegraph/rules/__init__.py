@@ -1,0 +1,1 @@
+"""Rules over the code graph, and the one evaluator that judges them."""
