@@ -21,15 +21,21 @@ class Import(NamedTuple):
     module: str
     """As the source spells it. Empty when it is computed at run time."""
     names: tuple[tuple[str, str], ...]
-    """Each name taken from the module, with its name in this file."""
+    """Each name taken from the module, with its name in this file. "" takes the module itself, "*" all its names."""
     line: int
     type_only: bool
+    form: str = ""
+    """Which of the language's forms of import it is, where the resolver must know: `mod`, `static`, `system`."""
+    within: int = -1
+    """The position of the symbol that holds it."""
 
 
 class Call(NamedTuple):
     name: str
     receiver: str
+    """What stands before the name, joined with dots: "" for nothing, `self`, a variable's known type, or `?`."""
     line: int
+    within: int = -1
 
 
 class Marker(NamedTuple):
@@ -50,7 +56,13 @@ class Facts(NamedTuple):
     broken: bool = False
     """It has syntax errors, so the rest may be incomplete."""
     skipped: str = ""
-    """Why it was not parsed: `binary`, `generated`, `minified` or `large`."""
+    """Why it was not parsed: `binary`, `generated`, `minified`, `large`, `tangled` or `unreadable`."""
+    declares: tuple[tuple[str, str], ...] = ()
+    """Its top-level names, each after the package that it is declared in."""
+    references: tuple[tuple[str, int], ...] = ()
+    """Names that may mean something in another file with no import, each with the line of its first use."""
+    bases: tuple[tuple[int, str], ...] = ()
+    """The position of a class, and the name of a type that it extends."""
 
 
 class Body(NamedTuple):

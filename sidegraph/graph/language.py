@@ -1,0 +1,104 @@
+"""How a language is declared. Each module in `languages/` lists its own in `LANGUAGES`, and stays cheap to import.
+
+A query speaks through these captures. Where a name has several nodes, or `::`, `\\` or `->`, it is joined with dots.
+
+Definitions, each with `@name`. Of two patterns that capture one name, the earlier wins.
+    @class @function @method @constant    A function in a class, in a scope or with an owner becomes a method.
+    @namespace    A class whose functions stay functions.
+    @scope        Qualifies what it holds but is no symbol: a Rust `impl`, a Swift `extension`.
+    @owner        Qualifies the name: a Go receiver's type, `A` in `A::b`.
+    @params       Its named children go through `Language.parameter`.
+Imports.
+    @import       Alone, it goes to `Language.imports`.
+    @module       One import, with optional `@member` and `@alias`. In a pattern, `(#set! member "*")` stands for a
+                  capture, and `(#set! form "static")` sets `Import.form`.
+    @dynamic      An import of something computed.
+    @types        Imports inside it are type-only.
+    @package      In force until the next one; with `@body`, inside that node, under the packages around it.
+    @reference    A name that may be declared in another file.
+Calls.
+    @call         The name called, with optional `@receiver`.
+    @variable     With `@type`: a call on this variable or field is a call on that type.
+    @base         A type that the class around it extends.
+Prose.
+    @comment @doc
+"""
+
+import os
+from collections.abc import Callable, Iterable
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+from sidegraph.graph.facts import Facts, Import, Outline
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from sidegraph.graph.repository import Link, Repository
+
+
+def text(node: "Node | None") -> str:
+    return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def line(node: "Node") -> int:
+    return node.start_point[0] + 1
+
+
+def unquoted(node: "Node | None") -> str:
+    return text(node).strip("\"'`<>")
+
+
+def type_or_name(parameter: "Node") -> str:
+    for field in ("type", "name", "pattern", "left"):
+        if found := parameter.child_by_field_name(field):
+            return text(found).removeprefix(":")
+    return text(parameter).partition("=")[0]
+
+
+class Language(NamedTuple):
+    name: str
+    extensions: tuple[str, ...]
+    grammar: str = ""
+    """`module.function` that gives the tree-sitter grammar."""
+    query: str = ""
+    resolve: "Callable[[Repository, str, Facts], Iterable[Link]]" = lambda repository, path, facts: ()
+    """Where a file's imports and references lead. It learns about other files from the repository alone."""
+    imports: "Callable[[Node], Iterable[Import]]" = lambda node: ()
+    parameter: "Callable[[Node], str]" = type_or_name
+    """One parameter's part of `Symbol.params`, or "" to leave it out."""
+    own_name: "Callable[[Node], str] | None" = None
+    """Spells a `@name` or an `@owner` whose text is not the name. With dots, it holds an owner too."""
+    prepare: Callable[[bytes], bytes] = bytes
+    """Hides from the parser what its grammar cannot read. Every byte and line keeps its place."""
+    wrappers: tuple[str, ...] = ()
+    """Types of node that belong to the definition inside them: `export`, `template`."""
+    prefixes: tuple[str, ...] = ()
+    """Types of node that belong to the definition after them: attributes, decorators."""
+    family: str = ""
+    """Shared by languages that import each other as their own, such as C and C++."""
+    implicit_self: bool = False
+    """A bare call may mean a method of the class around it."""
+    indented: bool = False
+    partial: str = ""
+    """What its resolver cannot see, if there are dependencies that no import or reference states."""
+    read: Callable[[str], Outline] | None = None
+    """Takes the place of a grammar and a query."""
+
+
+def language_for(path: str) -> Language | None:
+    return _by_extension().get(path[path.rfind(".") :].lower())
+
+
+@cache
+def _by_extension() -> dict[str, Language]:
+    entries = sorted(os.listdir(os.path.join(os.path.dirname(__file__), "languages")))
+    names = [entry.removesuffix(".py") for entry in entries if entry.removesuffix(".py").isidentifier()]
+    modules = [import_module(f"sidegraph.graph.languages.{name}") for name in names if not name.startswith("_")]
+    return {
+        extension: language._replace(family=language.family or language.name)
+        for module in modules
+        for language in module.LANGUAGES
+        for extension in language.extensions
+    }

@@ -1,0 +1,40 @@
+"""Comments that state a reason, a warning or a debt, or that cite a decision record."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from sidegraph.graph.facts import Marker
+from sidegraph.graph.language import line
+
+_TAGGED = re.compile(r"\b(?:WHY|HACK|NOTE|WARNING|TODO|FIXME|XXX)\b|\bADR[-_ ]?\d")
+_WORDED = re.compile(r"\bwork[- ]?around|^(?:why|hack|note|warning|todo|fixme):")
+_RULE = re.compile(r"\b(?:do not|don't|never|must)\b")
+_OPENERS = re.compile(r"^\s*(?:/\*+!?|//+!?|#+|\*+(?!/))?|\*+/\s*$")
+_LONGEST = 1000
+
+
+def markers(source: bytes, comments: list[Node]) -> tuple[Marker, ...]:
+    found = []
+    for first, end in _runs(source, comments):
+        lines = source[first.start_byte : end].decode(errors="replace").splitlines()
+        text = " ".join(word for row in lines for word in _OPENERS.sub("", row[:_LONGEST]).split())
+        lower = text.lower()
+        if _TAGGED.search(text) or _WORDED.search(lower) or _RULE.search(lower, 0, max(lower.rfind("because"), 0)):
+            found.append(Marker(text[:_LONGEST], line(first)))
+    return tuple(found)
+
+
+def _runs(source: bytes, comments: list[Node]) -> Iterator[tuple[Node, int]]:
+    """Comments on consecutive lines that start in one column. Each run is its first node and its last byte."""
+    at = 0
+    while at < len(comments):
+        first = last = comments[at]
+        at += 1
+        while at < len(comments) and comments[at].start_point[1] == first.start_point[1]:
+            gap = source[last.end_byte - 1 : comments[at].start_byte]
+            if gap[1:].strip() or gap.count(b"\n") > 1:
+                break
+            last, at = comments[at], at + 1
+        yield first, last.end_byte

@@ -1,0 +1,178 @@
+"""What an import resolver may ask, and what it answers.
+
+Every question is noted, so a file is resolved again exactly when one of its answers may have changed.
+"""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol, TypeVar
+from zlib import crc32
+
+from sidegraph.graph.facts import Facts, Import
+
+T = TypeVar("T")
+
+
+class Link(NamedTuple):
+    item: Import
+    """Its `names` say what this link brings into the file, which is how calls are bound."""
+    kind: str
+    """`resolved` or `guessed` (to a file), `package` (to an outside package), `unresolved` or `dynamic`."""
+    to: str = ""
+
+
+class Declaration(NamedTuple):
+    path: str
+    package: str
+    name: str
+
+
+class Contents(Protocol):
+    def read(self, path: str) -> bytes | None: ...
+    def facts(self, path: str) -> Facts: ...
+    def declarations(self, family: str, column: str, value: str) -> list[Declaration]: ...
+
+
+def reference(name: str, line: int) -> Import:
+    """The item of a link that a name makes with no import."""
+    return Import(name, ((name, name),), line, False, "reference")
+
+
+def join(*parts: str) -> str:
+    """A normal path from the root, which is itself ""."""
+    path = posixpath.normpath(posixpath.join(*parts))
+    return "" if path == "." else path
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """The nearest first, the root last."""
+    while path:
+        path = folder_of(path)
+        yield path
+
+
+class Repository:
+    """The repository as one family of languages sees it. Lists are sorted, and must not be changed."""
+
+    def __init__(self, files: Mapping[str, str], contents: Contents, family: str) -> None:
+        self.asked: set[int] = set()
+        self._files = files
+        self._contents = contents
+        self._family = family
+        self._memos: dict[Hashable, tuple[Any, set[int]]] = {}
+
+    def exists(self, path: str) -> bool:
+        self.asked.add(_question("file", path))
+        return path in self._files
+
+    def first(self, paths: Iterable[str]) -> str:
+        """The first of these that exists, or ""."""
+        return next(filter(self.exists, paths), "")
+
+    def nearest(self, path: str, name: str) -> str:
+        """The file of this name beside `path` or in the nearest folder above it, or ""."""
+        return self.first(join(folder, name) for folder in folders_above(path))
+
+    def named(self, name: str) -> list[str]:
+        """Every file with this base name."""
+        self.asked.add(_question("named", name))
+        return self._by_name.get(name, [])
+
+    def files_in(self, folder: str) -> list[str]:
+        """The paths directly in a folder."""
+        self.asked.add(_question("in", folder))
+        return self._by_folder.get(folder, [])
+
+    def is_folder(self, folder: str) -> bool:
+        self.asked.add(_question("folder", folder))
+        return folder in self._folders
+
+    def text(self, path: str) -> str:
+        """The content of a manifest, or ""."""
+        self.asked.add(_question("content", path))
+        content = self._contents.read(path) if path in self._files else None
+        return (content or b"").decode("utf-8-sig", errors="replace")
+
+    def facts(self, path: str) -> Facts:
+        """Any edit of that file then resolves the asking file again, so prefer `declared_in`."""
+        self.asked.add(_question("content", path))
+        return self._contents.facts(path) if path in self._files else Facts()
+
+    def declaring(self, name: str) -> list[Declaration]:
+        """Where a top-level name is declared."""
+        return self.memo(Repository._declarations, "name", name)
+
+    def in_package(self, package: str) -> list[Declaration]:
+        """A package's top-level names. Each of its files also appears with the name ""."""
+        return self.memo(Repository._declarations, "package", package)
+
+    def declared_in(self, path: str) -> list[Declaration]:
+        return self.memo(Repository._declarations, "path", path)
+
+    def memo(self, function: Callable[..., T], *args: Hashable) -> T:
+        """`function(self, *args)`, worked out once in an update. Resolvers keep no cache of their own."""
+        key = (function, args)
+        if key not in self._memos:
+            outer, self.asked = self.asked, set()
+            try:
+                self._memos[key] = (function(self, *args), self.asked)
+            finally:
+                self.asked = outer
+        answer: T
+        answer, asked = self._memos[key]
+        self.asked |= asked
+        return answer
+
+    def _declarations(self, column: str, value: str) -> list[Declaration]:
+        self.asked.add(_question(column, value))
+        return self._contents.declarations(self._family, column, value)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        return self._grouped(2)
+
+    @cached_property
+    def _by_folder(self) -> dict[str, list[str]]:
+        return self._grouped(0)
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        return _folders(self._files)
+
+    def _grouped(self, part: int) -> dict[str, list[str]]:
+        groups = defaultdict(list)
+        for path in sorted(self._files):
+            groups[path.rpartition("/")[part]].append(path)
+        return groups
+
+
+def changed_answers(
+    before: Mapping[str, str], after: Mapping[str, str], changed: Iterable[str], declarations: Iterable[Declaration]
+) -> set[int]:
+    """The questions whose answers differ, given the files and the declarations that came, went or changed."""
+    questions = [("content", path) for path in changed]
+    came_or_went = [path for _, path in questions if (path in before) != (path in after)]
+    for path in came_or_went:
+        folder, _, name = path.rpartition("/")
+        questions += [("file", path), ("named", name), ("in", folder)]
+    if came_or_went:
+        questions += [("folder", folder) for folder in _folders(before) ^ _folders(after)]
+    for declaration in declarations:
+        questions += zip(Declaration._fields, declaration, strict=True)
+    return {_question(*question) for question in questions}
+
+
+def _question(kind: str, subject: str) -> int:
+    """Two questions with one number only cost some needless work."""
+    return crc32(f"{kind} {subject}".encode(errors="replace"))
+
+
+def _folders(paths: Iterable[str]) -> set[str]:
+    folders = {path.rpartition("/")[0] for path in paths}
+    return folders.union(*map(folders_above, folders))

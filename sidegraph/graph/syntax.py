@@ -1,0 +1,79 @@
+"""Parse a file and run its language's query."""
+
+import re
+from collections import defaultdict
+from functools import cache
+from importlib import import_module
+from typing import NamedTuple
+
+import tree_sitter
+from tree_sitter import Node
+
+from sidegraph.graph.language import Language
+
+Captures = dict[str, list[Node]]
+
+DEFINITIONS = ("class", "function", "method", "constant", "namespace", "scope")
+_ROLES = ("module", "import", "dynamic", "types", "package", "call", "variable", "base", "reference", "comment", "doc")
+_OUTLINE = ("definition", "comment", "doc")
+_DEEPEST = 200
+
+
+class Syntax(NamedTuple):
+    source: bytes
+    matches: dict[str, list[tuple[int, Captures]]]
+    """By role, each with the position of its pattern."""
+    query: tree_sitter.Query
+    broken: bool
+
+    def nodes(self, *roles: str) -> list[Node]:
+        """In source order, each once."""
+        found = {node.start_byte: node for role in roles for _, match in self.matches[role] for node in match[role]}
+        return [found[start] for start in sorted(found)]
+
+    def text(self, node: Node) -> str:
+        return self.source[node.start_byte : node.end_byte].decode(errors="replace")
+
+    def name(self, nodes: list[Node]) -> str:
+        name = self.text(nodes[0]) if len(nodes) == 1 else ".".join(map(self.text, nodes))
+        return name if name.isidentifier() else dotted(name)
+
+
+def parse(language: Language, source: bytes, *, outline_only: bool = False) -> Syntax:
+    grammar, query, roles = _compile(language.grammar, language.query, outline_only)
+    root = tree_sitter.Parser(grammar).parse(language.prepare(source)).root_node
+    cursor = tree_sitter.QueryCursor(query)
+    cursor.set_max_start_depth(_DEEPEST)
+    matches = defaultdict(list)
+    for match in cursor.matches(root):
+        for role in roles[match[0]]:
+            if role == "definition" or role in match[1]:
+                matches[role].append(match)
+    return Syntax(source, matches, query, root.has_error)
+
+
+@cache
+def _compile(
+    grammar_name: str, source: str, outline_only: bool
+) -> tuple[tree_sitter.Language, tree_sitter.Query, list[list[str]]]:
+    module, _, function = grammar_name.rpartition(".")
+    grammar = tree_sitter.Language(getattr(import_module(module), function)())
+    query = tree_sitter.Query(grammar, source)
+    spans = [(query.start_byte_for_pattern(at), query.end_byte_for_pattern(at)) for at in range(query.pattern_count)]
+    roles = [_roles(source.encode()[start:end]) for start, end in spans]
+    for pattern, found in enumerate(roles):
+        if outline_only and not any(role in _OUTLINE for role in found):
+            query.disable_pattern(pattern)
+    return grammar, query, roles
+
+
+def _roles(pattern: bytes) -> list[str]:
+    names = set(re.findall(r"@([\w.]+)", pattern.decode()))
+    return [role for role in _ROLES if role in names] + ["definition"] * (not names.isdisjoint(DEFINITIONS))
+
+
+def dotted(name: str) -> str:
+    name = " ".join(name.split()).strip("\"'`")
+    if "operator" not in name:
+        name = name.replace("?.", ".").replace("->", ".")
+    return name.replace("::", ".").replace("\\", ".").replace(" .", ".").strip(".") or name

@@ -1,0 +1,124 @@
+"""What a file takes from others and offers to them: imports, calls, references, packages."""
+
+from collections.abc import Iterator
+
+from sidegraph.graph.facts import Call, Facts, Import
+from sidegraph.graph.language import Language, line, unquoted
+from sidegraph.graph.markers import markers
+from sidegraph.graph.symbols import Symbols
+from sidegraph.graph.syntax import Syntax
+
+_SELF = frozenset(("self", "this", "$this", "cls", "Self", "static"))
+_LONGEST_RECEIVER = 120
+
+
+def read_facts(language: Language, syntax: Syntax) -> Facts:
+    symbols = Symbols(language, syntax)
+    packages = _packages(syntax)
+    declares = dict.fromkeys(
+        (_package_at(packages, start), symbol.name)
+        for symbol, (start, _) in zip(symbols.found, symbols.spans, strict=True)
+        if "." not in symbol.name
+    )
+    references: dict[str, int] = {}
+    for node in syntax.nodes("reference"):
+        references.setdefault(syntax.name([node]), line(node))
+    return Facts(
+        symbols=tuple(symbols.found),
+        imports=tuple(dict.fromkeys(_imports(language, syntax, symbols))),
+        calls=tuple(dict.fromkeys(_calls(syntax, symbols))),
+        markers=markers(syntax.source, syntax.nodes("comment")),
+        package=next((package for package, _ in declares), packages[0][2] if packages else ""),
+        broken=syntax.broken,
+        declares=tuple(declares),
+        references=tuple(references.items()),
+        bases=tuple((symbols.at(node.start_byte), syntax.name([node])) for node in syntax.nodes("base")),
+    )
+
+
+def _packages(syntax: Syntax) -> list[tuple[int, int, str]]:
+    """Each with the bytes that it covers."""
+    packages: list[tuple[int, int, str]] = []
+    for _, captures in sorted(syntax.matches["package"], key=lambda match: match[1]["package"][0].start_byte):
+        start, name = captures["package"][0].start_byte, syntax.name(captures["package"])
+        if "body" in captures:
+            outer = _package_at(packages, start)
+            packages.append((start, captures["body"][0].end_byte, f"{outer}.{name}" if outer else name))
+        else:
+            packages.append((start, len(syntax.source), name))
+    return packages
+
+
+def _package_at(packages: list[tuple[int, int, str]], byte: int) -> str:
+    return next((name for start, end, name in reversed(packages) if start <= byte < end), "")
+
+
+def _imports(language: Language, syntax: Syntax, symbols: Symbols) -> Iterator[Import]:
+    found = [(node.start_byte, item) for node in syntax.nodes("import") for item in language.imports(node)]
+    found += [(node.start_byte, Import("", (), line(node), False)) for node in syntax.nodes("dynamic")]
+    for pattern, captures in syntax.matches["module"]:
+        settings, node = syntax.query.pattern_settings(pattern), captures["module"][0]
+        member = syntax.name(captures["member"]) if "member" in captures else settings.get("member") or ""
+        alias = syntax.name(captures["alias"]) if "alias" in captures else member
+        names = ((member, alias),) if alias else ()
+        module = ".".join(map(unquoted, captures["module"]))
+        found.append((node.start_byte, Import(module, names, line(node), False, settings.get("form") or "")))
+    types = [node.byte_range for node in syntax.nodes("types")]
+    for byte, item in sorted(found, key=lambda pair: pair[0]):
+        type_only = item.type_only or any(start <= byte < end for start, end in types)
+        yield item._replace(type_only=type_only, within=symbols.at(byte))
+
+
+def _calls(syntax: Syntax, symbols: Symbols) -> Iterator[Call]:
+    types = _variable_types(syntax, symbols)
+    typed = {name for _, name in types}
+    by_start = {}
+    for _, captures in syntax.matches["call"]:
+        start = captures["call"][0].start_byte
+        if "receiver" in captures or start not in by_start:
+            by_start[start] = captures
+    for start in sorted(by_start):
+        captures, within, receiver = by_start[start], symbols.at(start), ""
+        name = syntax.name(captures["call"])
+        if "receiver" in captures:
+            node = captures["receiver"][0]
+            receiver = syntax.name([node]) if node.end_byte - node.start_byte < _LONGEST_RECEIVER else "?"
+        elif "." in name:
+            receiver, _, name = name.rpartition(".")
+        if receiver:
+            receiver = _plain(receiver)
+            if receiver.removeprefix("self.") in typed:
+                receiver = _type_of(receiver, within, symbols, types)
+        yield Call(name, receiver, line(captures["call"][0]), within)
+
+
+def _plain(receiver: str) -> str:
+    first, dot, rest = receiver.partition(".")
+    if first in _SELF:
+        receiver = f"self{dot}{rest}"
+    elif not dot and (first[:1].isupper() or first == "super()"):
+        receiver = first.removesuffix("()")
+    return receiver if receiver.replace(".", "").replace("$", "").lstrip("@").isidentifier() else "?"
+
+
+def _variable_types(syntax: Syntax, symbols: Symbols) -> dict[tuple[int, str], str]:
+    """By the symbol that holds the variable. A variable that is given two types has none."""
+    types: dict[tuple[int, str], str] = {}
+    for _, captures in syntax.matches["variable"]:
+        node = captures["variable"][0]
+        name, holder = _plain(syntax.name([node])), symbols.at(node.start_byte)
+        if holder >= 0 and (name.startswith("self.") or symbols.found[holder].kind == "constant"):
+            holder = symbols.found[holder].parent
+        kind = _plain(syntax.name(captures["type"])) if "type" in captures else "?"
+        key = (holder, name.removeprefix("self."))
+        types[key] = kind if types.get(key, kind) == kind else "?"
+    return types
+
+
+def _type_of(receiver: str, within: int, symbols: Symbols, types: dict[tuple[int, str], str]) -> str:
+    name = receiver.removeprefix("self.")
+    if name != receiver and within >= 0:
+        within = symbols.found[within].parent
+    while within >= 0 and (within, name) not in types:
+        within = symbols.found[within].parent
+    return types.get((within, name), receiver)
