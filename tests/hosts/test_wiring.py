@@ -1,0 +1,181 @@
+import json
+import os
+import shutil
+import subprocess
+import tomllib
+
+import pytest
+
+from sidegraph.errors import SidegraphError
+from sidegraph.wiring.hosts import HOSTS, detect, unwire, wire
+from tests.support import BIN
+
+SETTINGS = ".claude/settings.json"
+SERVER = {"command": "sidegraph", "args": ["mcp"]}
+FOREIGN = {"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}
+
+
+def wire_all(repo):
+    return [line for host in HOSTS for line in wire(str(repo.path), host)]
+
+
+def files(repo):
+    paths = [path for path in repo.path.rglob("*") if ".git" not in path.parts]
+    return {path.relative_to(repo.path).as_posix(): path.is_file() and path.read_bytes() for path in paths}
+
+
+def commands(repo, name=SETTINGS, event="PreToolUse"):
+    groups = json.loads((repo.path / name).read_bytes())["hooks"][event]
+    return [hook["command"] for group in groups for hook in group["hooks"]]
+
+
+@pytest.fixture
+def bare_path(tmp_path, monkeypatch):
+    """A PATH with git and nothing else."""
+    folder = tmp_path / "bin"
+    folder.mkdir()
+    (folder / "git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(folder))
+    return folder
+
+
+def test_every_host_gets_the_server_and_no_path_of_this_machine(shop):
+    wire_all(shop)
+    for name in (".mcp.json", ".cursor/mcp.json", ".gemini/settings.json"):
+        assert json.loads(shop.read(name)) == {"mcpServers": {"sidegraph": SERVER}}
+    assert tomllib.loads(shop.read(".codex/config.toml")) == {"mcp_servers": {"sidegraph": SERVER}}
+    assert json.loads(shop.read(".vscode/mcp.json"))["servers"]["sidegraph"] == {"type": "stdio"} | SERVER
+    assert json.loads(shop.read("opencode.json"))["mcp"]["sidegraph"]["command"] == ["sidegraph", "mcp"]
+    assert commands(shop) == ["sidegraph-hook claude-code; exit 0"]
+    assert commands(shop, ".codex/hooks.json") == ["sidegraph-hook codex; exit 0"]
+    assert not any(str(BIN).encode() in content for content in files(shop).values() if content)
+
+
+@pytest.mark.parametrize(
+    "existing",
+    [
+        {},
+        {SETTINGS: "{}", ".mcp.json": "", ".codex/config.toml": ""},
+        {SETTINGS: '{"hooks": {"Stop": []}, "n": 1.50}', "opencode.json": '{"mcp": {"servers": {}}}'},
+        {SETTINGS: b'\xef\xbb\xbf{\r\n\t"env": {"A": "\xc3\xa9\\ud800"}\r\n}', ".codex/config.toml": b"a = 1\r\n"},
+        {SETTINGS: json.dumps({"hooks": {"PreToolUse": [FOREIGN]}}), ".codex/config.toml": "# mine\n[tui]\na = 1"},
+    ],
+)
+def test_wiring_twice_changes_nothing_and_removal_restores_every_byte(shop, existing):
+    shop.write(existing)
+    before = files(shop)
+    assert not [line for line in wire_all(shop) if line.startswith("Left")]
+    wired = files(shop)
+    assert all("already wired" in line for line in wire_all(shop))
+    assert files(shop) == wired
+    unwire(str(shop.path))
+    assert files(shop) == before
+    assert unwire(str(shop.path)) == []
+
+
+def test_foreign_settings_keep_their_place_and_their_style(shop):
+    mine = {"model": "é", "hooks": {"PreToolUse": [FOREIGN]}}
+    shop.write({SETTINGS: "\ufeff" + json.dumps(mine, indent="\t").replace("\n", "\r\n")})
+    wire_all(shop)
+    assert commands(shop) == ["lint", "sidegraph-hook claude-code; exit 0"]
+    assert (shop.path / SETTINGS).read_bytes().startswith('\ufeff{\r\n\t"model": "é",\r\n'.encode())
+
+
+def test_removal_keeps_what_was_added_since_even_in_another_clone(shop, tmp_path):
+    shop.write({SETTINGS: '{"a": 1}'})
+    wire_all(shop)
+    settings = json.loads(shop.read(SETTINGS))
+    settings["hooks"]["PreToolUse"][0]["hooks"] += FOREIGN["hooks"]
+    shop.commit({SETTINGS: json.dumps(settings), ".codex/config.toml": shop.read(".codex/config.toml") + "[b]\nc=1\n"})
+    for repo in (shop.clone(tmp_path / "clone"), shop):
+        unwire(str(repo.path))
+        assert commands(repo) == ["lint"]
+        assert list(json.loads(repo.read(SETTINGS))["hooks"]) == ["PreToolUse"]
+        assert repo.read(".codex/config.toml") == "[b]\nc=1\n"
+        assert not (repo.path / ".mcp.json").exists()
+
+
+def test_hooks_of_an_older_release_are_replaced(shop):
+    old = {"matcher": "Read", "hooks": [{"type": "command", "command": "sidegraph-hook claude-code; exit 0"}]}
+    shop.write({SETTINGS: json.dumps({"hooks": {"PreToolUse": [old]}})})
+    wire_all(shop)
+    [group] = json.loads(shop.read(SETTINGS))["hooks"]["PreToolUse"]
+    assert "Bash" in group["matcher"]
+
+
+def test_a_server_that_the_user_tuned_stays(shop):
+    tuned = '{"mcpServers": {"sidegraph": {"command": "uv", "args": ["run", "sidegraph", "mcp"]}}}'
+    shop.write({".mcp.json": tuned})
+    wire_all(shop)
+    assert shop.read(".mcp.json") == tuned
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        (SETTINGS, b'{"a": 1,'),
+        (SETTINGS, b"[]"),
+        (SETTINGS, b'{"hooks": []}'),
+        (SETTINGS, b'{"hooks": {"Stop": "x"}}'),
+        (SETTINGS, '{"a": 1}'.encode("utf-16")),
+        ("opencode.jsonc", b"// mine\n{}"),
+        (".codex/config.toml", b"a = "),
+        (".codex/config.toml", b'mcp_servers = { other = { command = "x" } }'),
+    ],
+)
+def test_a_file_that_cannot_be_merged_is_left_alone(shop, name, content):
+    shop.write({name: content})
+    [line] = [line for line in wire_all(shop) if line.startswith("Left")]
+    assert name in line
+    assert "sidegraph" in line
+    unwire(str(shop.path))
+    assert (shop.path / name).read_bytes() == content
+
+
+def test_no_link_is_followed_out_of_the_work_tree(shop, tmp_path):
+    outside = tmp_path / "outside"
+    outside.mkdir()
+    (shop.path / ".claude").symlink_to(outside)
+    (shop.path / ".mcp.json").symlink_to(".git/planted")
+    assert [line[:4] for line in wire(str(shop.path), "claude-code")] == ["Left", "Left"]
+    assert os.listdir(outside) == []
+    assert not (shop.path / ".git/planted").exists()
+
+
+def test_a_teammate_without_sidegraph_is_not_blocked(shop, tmp_path):
+    wire_all(shop)
+    for command in commands(shop) + commands(shop, ".codex/hooks.json"):
+        done = subprocess.run(command, shell=True, env={"PATH": str(tmp_path)}, capture_output=True)
+        assert (done.returncode, done.stdout) == (0, b"")
+
+
+def test_off_the_path_claude_code_gets_local_hooks_and_the_user_gets_the_fix(shop, bare_path):
+    before = files(shop)
+    assert f"ln -s {BIN}/sidegraph {BIN}/sidegraph-hook" in wire(str(shop.path), "claude-code")[-1]
+    assert commands(shop, ".claude/settings.local.json") == [f"{BIN}/sidegraph-hook claude-code --local; exit 0"]
+    assert shop.git("status", "--porcelain", "-uall").split() == ["??", SETTINGS, "??", ".mcp.json"]
+    unwire(str(shop.path))
+    assert files(shop) == before
+
+
+def test_tracked_local_settings_get_no_path_of_this_machine(shop, bare_path):
+    shop.commit({".claude/settings.local.json": "{}"})
+    wire(str(shop.path), "claude-code")
+    assert shop.read(".claude/settings.local.json") == "{}"
+
+
+def test_an_active_environment_is_not_trusted_to_last(shop, monkeypatch):
+    monkeypatch.setenv("VIRTUAL_ENV", str(BIN.parent))
+    assert "only while this environment is active" in wire(str(shop.path), "cursor")[-1]
+
+
+def test_hosts_are_detected_by_program_or_by_file(shop, bare_path):
+    assert detect(str(shop.path)) == []
+    (bare_path / "codex").touch(0o755)
+    shop.write({"CLAUDE.md": "", ".vscode/settings.json": "{}"})
+    assert detect(str(shop.path)) == ["claude-code", "codex", "vscode"]
+
+
+def test_an_unknown_host_is_refused(shop):
+    with pytest.raises(SidegraphError, match="claude-code, codex"):
+        wire(str(shop.path), "emacs")
