@@ -2,19 +2,23 @@
 
 import os
 import re
-from typing import TYPE_CHECKING, Any
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 from zlib import crc32
 
-from sidegraph.graph.facts import Call, Facts, Import, Marker, Outline, Symbol
+from sidegraph.graph.facts import VERSION, Facts, Outline, from_plain, to_plain
 from sidegraph.graph.language import Language, language_for
 
 if TYPE_CHECKING:
     from sidegraph.cache import Cache
     from sidegraph.worktree import Tree
 
-VERSION = 1
-"""Raise it when the same source would give other facts."""
+T = TypeVar("T")
 
+_THREADS = 2
+_WORTH_THREADS = 32
 _MAX_BYTES = 1 << 20
 _LONGEST_AVERAGE_LINE = 300
 _GENERATED = (
@@ -59,48 +63,54 @@ def outline(path: str, source: bytes) -> Outline:
 
 
 def facts_of(tree: "Tree", path: str, cache: "Cache") -> Facts:
-    if path not in tree.files or not language_for(path):
-        return Facts()
-    key = cache_key(path, tree.files[path])
-    if plain := cache.get(key):
-        return from_plain(plain)
-    facts, keep = read_and_extract(tree, path)
-    if keep:
-        cache.put(key, to_plain(facts))
-    return facts
+    return dict(facts_of_many(tree, [path], cache))[path] if path in tree.files and language_for(path) else Facts()
 
 
-def read_and_extract(tree: "Tree", path: str) -> tuple[Facts, bool]:
-    """The facts, and whether they are surely those of the file's blob: it may have changed since the scan."""
+def facts_of_many(tree: "Tree", paths: Iterable[str], cache: "Cache") -> Iterator[tuple[str, Facts]]:
+    """For files of the tree in known languages, in any order."""
+    missing = []
+    for path in paths:
+        if plain := cache.get(_cache_key(path, tree.files[path])):
+            yield path, from_plain(plain)
+        else:
+            missing.append(path)
+    for path, facts, keep in _in_threads(partial(_read_and_extract, tree), missing):
+        if keep:
+            cache.put(_cache_key(path, tree.files[path]), to_plain(facts))
+        yield path, facts
+
+
+def _in_threads(work: Callable[[str], T], paths: list[str]) -> Iterator[T]:
+    """Parsing releases the interpreter's lock. Processes would run again a calling script that has no main guard."""
+    if len(paths) < _WORTH_THREADS:
+        yield from map(work, paths)
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    with ThreadPoolExecutor(_THREADS) as pool:
+        running: deque[Future[T]] = deque()
+        for path in paths:
+            running.append(pool.submit(work, path))
+            if len(running) > _WORTH_THREADS:
+                yield running.popleft().result()
+        yield from (future.result() for future in running)
+
+
+def _read_and_extract(tree: "Tree", path: str) -> tuple[str, Facts, bool]:
+    """With whether the facts are surely those of the file's blob: it may have changed since the scan."""
     source = tree.read(path)
     if source is None:
         full = os.path.join(tree.git.root, path)
         large = os.path.lexists(full) and os.lstat(full).st_size > _MAX_BYTES
-        return Facts(skipped="large" if large else "unreadable"), False
+        return path, Facts(skipped="large" if large else "unreadable"), False
     blob = tree.files[path]
-    return extract(path, source), _is_blob(source, blob) or _is_blob(source.replace(b"\r\n", b"\n"), blob)
+    return path, extract(path, source), _is_blob(source, blob) or _is_blob(source.replace(b"\r\n", b"\n"), blob)
 
 
-def cache_key(path: str, blob: str) -> str:
+def _cache_key(path: str, blob: str) -> str:
     language = language_for(path)
     assert language
     return f"facts {VERSION} {language.name} {crc32((language.grammar + language.query).encode()):x} {blob}"
-
-
-def to_plain(facts: Facts) -> tuple[Any, ...]:
-    """As `marshal` takes it."""
-    return (*([tuple(item) for item in items] for items in facts[:4]), *facts[4:])
-
-
-def from_plain(plain: tuple[Any, ...]) -> Facts:
-    symbols, imports, calls, markers, *rest = plain
-    return Facts(
-        tuple(map(Symbol._make, symbols)),
-        tuple(map(Import._make, imports)),
-        tuple(map(Call._make, calls)),
-        tuple(map(Marker._make, markers)),
-        *rest,
-    )
 
 
 def _normal(source: bytes) -> bytes:

@@ -1,6 +1,9 @@
 """What one source file says, in terms that are the same for every language. Lines count from 1."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+VERSION = 1
+"""Raise it when the same files would give other facts or links."""
 
 
 class Symbol(NamedTuple):
@@ -63,6 +66,8 @@ class Facts(NamedTuple):
     """Names that may mean something in another file with no import, each with the line of its first use."""
     bases: tuple[tuple[int, str], ...] = ()
     """The position of a class, and the name of a type that it extends."""
+    exports: tuple[tuple[str, str], ...] = ()
+    """A name under which other files know something, and its name in this file, where they differ."""
 
 
 class Body(NamedTuple):
@@ -83,3 +88,19 @@ class Outline(NamedTuple):
     broken: bool = False
     indented: bool = False
     """Indentation carries meaning in this language."""
+
+
+def to_plain(facts: Facts) -> tuple[Any, ...]:
+    """As `marshal` takes it."""
+    return (*([tuple(item) for item in items] for items in facts[:4]), *facts[4:])
+
+
+def from_plain(plain: tuple[Any, ...]) -> Facts:
+    symbols, imports, calls, markers, *rest = plain
+    return Facts(
+        tuple(map(Symbol._make, symbols)),
+        tuple(map(Import._make, imports)),
+        tuple(map(Call._make, calls)),
+        tuple(map(Marker._make, markers)),
+        *rest,
+    )

@@ -16,6 +16,7 @@ Imports.
     @types        Imports inside it are type-only.
     @package      In force until the next one; with `@body`, inside that node, under the packages around it.
     @reference    A name that may be declared in another file.
+    @export       A name that other files know as `@alias`, or else as `default`.
 Calls.
     @call         The name called, with optional `@receiver`.
     @variable     With `@type`: a call on this variable or field is a call on that type.

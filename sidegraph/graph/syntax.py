@@ -14,7 +14,20 @@ from sidegraph.graph.language import Language
 Captures = dict[str, list[Node]]
 
 DEFINITIONS = ("class", "function", "method", "constant", "namespace", "scope")
-_ROLES = ("module", "import", "dynamic", "types", "package", "call", "variable", "base", "reference", "comment", "doc")
+_ROLES = (
+    "module",
+    "import",
+    "dynamic",
+    "types",
+    "package",
+    "call",
+    "variable",
+    "base",
+    "reference",
+    "export",
+    "comment",
+    "doc",
+)
 _OUTLINE = ("definition", "comment", "doc")
 _DEEPEST = 200
 

@@ -33,6 +33,10 @@ def read_facts(language: Language, syntax: Syntax) -> Facts:
         declares=tuple(declares),
         references=tuple(references.items()),
         bases=tuple((symbols.at(node.start_byte), syntax.name([node])) for node in syntax.nodes("base")),
+        exports=tuple(
+            (syntax.name(captures["alias"]) if "alias" in captures else "default", syntax.name(captures["export"]))
+            for _, captures in syntax.matches["export"]
+        ),
     )
 
 

@@ -1,0 +1,162 @@
+"""The code graph of one work tree. Asking it loads no parser and starts no process."""
+
+import contextlib
+import marshal
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from sidegraph import __version__
+from sidegraph.database import Database
+from sidegraph.graph.facts import VERSION, Marker, Symbol
+
+if TYPE_CHECKING:
+    from sidegraph.cache import Cache
+    from sidegraph.index.graph_calls import Calls
+    from sidegraph.worktree import Tree
+
+T = TypeVar("T")
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS built (once PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS files (path PRIMARY KEY, blob, language, lines, skipped, broken, partial) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS facts (path PRIMARY KEY, family, implicit_self, facts);
+CREATE TABLE IF NOT EXISTS questions (path PRIMARY KEY, asked);
+CREATE TABLE IF NOT EXISTS links (
+    path, position, target, line, type_only, kind, module, names, PRIMARY KEY (path, position)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS links_by_target ON links (target, path, kind);
+CREATE TABLE IF NOT EXISTS symbols (
+    own_name, path, position, family, name, kind, line, end_line, params, parent,
+    PRIMARY KEY (own_name, path, position)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS called (name, family, path, PRIMARY KEY (name, family, path)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS declarations (path, package, name, family, PRIMARY KEY (path, package, name)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS declarations_by_name ON declarations (name);
+CREATE INDEX IF NOT EXISTS declarations_by_package ON declarations (package);
+CREATE TABLE IF NOT EXISTS markers (path, line, text, PRIMARY KEY (path, line, text)) WITHOUT ROWID
+"""
+INSIDE = ("resolved", "guessed")
+_IS_INSIDE = "kind IN ('resolved', 'guessed')"
+
+
+class Edge(NamedTuple):
+    path: str
+    to: str
+    """A file or an outside package. Empty if it is unresolved, and mostly if it is dynamic."""
+    line: int
+    type_only: bool
+    kind: str
+    """`resolved`, `guessed`, `package`, `unresolved` or `dynamic`."""
+    module: str
+    """As the source spells it."""
+
+
+class File(NamedTuple):
+    path: str
+    language: str
+    lines: int
+    skipped: str
+    broken: bool
+    partial: str
+    """What the resolver of its language cannot see."""
+
+
+class Definition(NamedTuple):
+    path: str
+    symbol: Symbol
+
+
+class Graph:
+    """It has a database of its own, so that serving records never waits for it."""
+
+    def __init__(self, folder: str) -> None:
+        self._refill: Callable[[], object] = lambda: None
+        name = f"graph-{__version__}-{VERSION}-{marshal.version}.db"
+        self._db = Database(os.path.join(folder, name), _SCHEMA, lambda: self._refill())
+
+    @property
+    def built(self) -> bool:
+        return bool(self._db.value("SELECT once FROM built"))
+
+    def update(self, tree: "Tree", cache: "Cache", progress: Callable[[int, int], None] | None = None) -> int:
+        """Make it the graph of `tree`, and say how many files that touched. Readers see the old graph meanwhile."""
+        from sidegraph.index.graph_update import update
+
+        with contextlib.suppress(OSError):  # Read-only: the database then lives in memory.
+            os.makedirs(os.path.dirname(self._db.path), exist_ok=True)
+        self._refill = lambda: update(self._db, tree, cache, progress)
+        return update(self._db, tree, cache, progress)
+
+    def as_if(self, tree: "Tree", cache: "Cache", ask: Callable[[], T]) -> T:
+        """What `ask` learns from the graph of other files, such as the staged ones. The graph stays as it was."""
+        from sidegraph.index.graph_update import update
+
+        def trial() -> T:
+            self._db.rows("SAVEPOINT trial")
+            update(self._db, tree, cache, None)
+            answer = ask()
+            self._db.rows("ROLLBACK TO trial")
+            return answer
+
+        return self._db.write(trial)
+
+    def close(self) -> None:
+        self._db.close()
+
+    def files(self) -> list[File]:
+        """Those in a known language."""
+        rows = self._db.rows("SELECT path, language, lines, skipped, broken, partial FROM files WHERE language != ''")
+        return [File(path, name, lines, why, bool(broken), partial) for path, name, lines, why, broken, partial in rows]
+
+    def imports(self, path: str | None = None, kinds: tuple[str, ...] = ()) -> list[Edge]:
+        """Of one file or of all, by path and line. `kinds=INSIDE` keeps the edges between files."""
+        conditions = ["path = ?"] * (path is not None) + [f"kind IN ({', '.join('?' * len(kinds))})"] * bool(kinds)
+        rows = self._db.rows(
+            "SELECT path, target, line, type_only, kind, module FROM links"
+            f" WHERE {' AND '.join(conditions) or 1} ORDER BY path, position",
+            *([] if path is None else [path]),
+            *kinds,
+        )
+        return [Edge(source, to, line, bool(types), kind, module) for source, to, line, types, kind, module in rows]
+
+    def imported(self, path: str) -> list[str]:
+        """The files that this one imports."""
+        return sorted({edge.to for edge in self.imports(path, INSIDE)})
+
+    def importers(self, path: str, limit: int = -1) -> list[str]:
+        sql = f"SELECT DISTINCT path FROM links WHERE target = ? AND {_IS_INSIDE} ORDER BY path LIMIT ?"
+        return self._db.column(sql, path, limit)
+
+    def symbols(self, path: str) -> list[Symbol]:
+        packed = self._db.value("SELECT facts FROM facts WHERE path = ?", path)
+        return list(map(Symbol._make, marshal.loads(packed)[0])) if packed else []
+
+    def named(self, name: str, limit: int = -1) -> list[Definition]:
+        """Symbols whose qualified name is or ends with this one: `take`, `Till.take`."""
+        rows = self._db.rows(
+            "SELECT path, name, kind, line, end_line, params, parent FROM symbols"
+            " WHERE own_name = ?1 AND substr('.' || name, -length(?2)) = ?2 ORDER BY path, position LIMIT ?3",
+            name.rpartition(".")[2],
+            f".{name}",
+            limit,
+        )
+        return [Definition(row[0], Symbol._make(row[1:])) for row in rows]
+
+    def names(self) -> list[str]:
+        """Every unqualified name, to suggest the nearest."""
+        return self._db.column("SELECT DISTINCT own_name FROM symbols")
+
+    def markers(self) -> list[tuple[str, Marker]]:
+        rows = self._db.rows("SELECT path, text, line FROM markers ORDER BY path, line")
+        return [(path, Marker(text, line)) for path, text, line in rows]
+
+    def callers(self, path: str, name: str, effort: int = -1) -> "Calls":
+        """Calls to a symbol, by its qualified name. It opens at most `effort` files, the likeliest first."""
+        from sidegraph.index.graph_calls import callers
+
+        return callers(self._db, path, name, effort)
+
+    def callees(self, path: str, name: str = "", effort: int = -1) -> "Calls":
+        """Calls from a symbol and its members, or from a whole file. It binds at most `effort` different names."""
+        from sidegraph.index.graph_calls import callees
+
+        return callees(self._db, path, name, effort)

@@ -1,0 +1,212 @@
+"""What a call means, by the rules that the languages share: scopes, imports, re-exports and base classes."""
+
+import marshal
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from sidegraph.database import Database
+from sidegraph.graph.facts import Call, Facts, Symbol
+
+_MOST_NAMESAKES = 20
+
+
+class Thing(NamedTuple):
+    """A file, or a qualified name in it. With no path, it is outside the repository."""
+
+    path: str
+    name: str
+    sure: bool = True
+
+
+_OUTSIDE = Thing("", "")
+
+
+class Source:
+    """One file's facts, unpacked only as far as they are needed."""
+
+    def __init__(self, db: Database, path: str) -> None:
+        self.path = path
+        self._db = db
+        rows = db.rows("SELECT family, implicit_self, facts FROM facts WHERE path = ?", path)
+        self.family, self.implicit_self, packed = rows[0] if rows else ("", False, None)
+        self._facts = Facts(*marshal.loads(packed)) if packed else Facts()
+        self.exports = self._facts.exports
+
+    def calls(self, names: Collection[str] | None = None) -> list[Call]:
+        return [Call._make(call) for call in self._facts.calls if names is None or call[0] in names]
+
+    def holder(self, call: Call) -> str:
+        return self._facts.symbols[call.within][0] if call.within >= 0 else ""
+
+    def symbol(self, name: str) -> Symbol | None:
+        """The first of its overloads."""
+        return Symbol._make(self._symbols[name]) if name in self._symbols else None
+
+    def bases(self, name: str) -> list[str]:
+        return [base for at, base in self._facts.bases if at >= 0 and self._facts.symbols[at][0] == name]
+
+    @cached_property
+    def imported(self) -> dict[str, list[Thing]]:
+        """By the name that it has in this file. Under `*` are the files whose every name is in reach."""
+        imported: dict[str, list[Thing]] = {}
+        for to, kind, names in self._db.rows("SELECT target, kind, names FROM links WHERE path = ?", self.path):
+            for name, alias in marshal.loads(names):
+                thing = Thing(to, name.strip("*"), kind == "resolved") if kind in ("resolved", "guessed") else _OUTSIDE
+                imported.setdefault(alias, []).append(thing)
+        return imported
+
+    @cached_property
+    def _symbols(self) -> dict[str, Symbol]:
+        return {symbol[0]: symbol for symbol in reversed(self._facts.symbols)}
+
+
+class Binder:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._sources: dict[str, Source] = {}
+        self._tops: dict[tuple[str, str], list[Thing]] = {}
+        self._members: dict[tuple[Thing, str], list[Thing]] = {}
+        self._namesakes: dict[tuple[str, str], list[tuple[str, str, str]]] = {}
+
+    def source(self, path: str) -> Source:
+        if path not in self._sources:
+            self._sources[path] = Source(self._db, path)
+        return self._sources[path]
+
+    def bind(self, source: Source, call: Call) -> Iterator[tuple[str, Symbol, bool]]:
+        """Each symbol that the call may mean, and whether that is sure."""
+        for thing in self._meaning(source, call) or self._guess(source, call):
+            target = self.source(thing.path)
+            if not thing.name and thing.path:
+                thing = next(iter(self._member(thing, "default")), thing)
+                target = self.source(thing.path)
+            if target.family == source.family and (symbol := target.symbol(thing.name)):
+                yield thing.path, symbol, thing.sure
+
+    def _meaning(self, source: Source, call: Call) -> list[Thing]:
+        scope, (first, _, rest) = source.holder(call), call.receiver.partition(".")
+        if first in ("self", "super"):
+            own = Thing(source.path, _class_around(source, scope))
+            holders = [] if rest or not own.name else [own] if first == "self" else self._bases(own)
+            return self._first_member(holders, call.name)
+        return self._lookup(source, scope, f"{call.receiver}.{call.name}" if call.receiver else call.name)
+
+    def _lookup(self, source: Source, scope: str, dotted: str) -> list[Thing]:
+        parts = dotted.split(".")
+        for length in range(len(parts), 0, -1):
+            head = ".".join(parts[:length])
+            if things := self._in_scope(source, scope, head) or self._top(source, head):
+                for part in parts[length:]:
+                    things = self._first_member(things, part)
+                return things
+        return []
+
+    def _in_scope(self, source: Source, scope: str, name: str) -> list[Thing]:
+        while scope:
+            holder = source.symbol(scope)
+            if holder and holder.kind in ("function", "method"):
+                if source.symbol(f"{scope}.{name}"):
+                    return [Thing(source.path, f"{scope}.{name}")]
+            elif source.implicit_self:
+                found = self._member(Thing(source.path, scope), name)
+                if found and found != [_OUTSIDE]:
+                    return found
+            scope = scope.rpartition(".")[0]
+        return []
+
+    def _top(self, source: Source, name: str) -> list[Thing]:
+        """What a name means at the top level of a file."""
+        key = (source.path, name)
+        if key not in self._tops:
+            self._tops[key] = []  # Files may import each other in a circle.
+            self._tops[key] = self._find_top(source, name)
+        return self._tops[key]
+
+    def _find_top(self, source: Source, name: str) -> list[Thing]:
+        if source.symbol(name):
+            return [Thing(source.path, name)]
+        if taken := source.imported.get(name):
+            return [found for thing in taken for found in self._follow(thing)]
+        if "." in name:
+            return []
+        files = [thing for thing in source.imported.get("*", ()) if thing.path]
+        if not files or not (namesakes := self._named(source.family, name)):
+            return []
+        defining = {path for path, _, _ in namesakes}
+        return self._first_member(sorted(files, key=lambda thing: thing.path not in defining), name)
+
+    def _follow(self, taken: Thing) -> list[Thing]:
+        things = [taken._replace(name="")]
+        for part in filter(None, taken.name.split(".")):
+            things = self._first_member(things, part)
+        return things
+
+    def _first_member(self, holders: list[Thing], name: str) -> list[Thing]:
+        found: list[Thing] = []
+        for holder in holders:
+            found = self._member(holder, name) or found
+            if found and found != [_OUTSIDE]:
+                break
+        return found
+
+    def _member(self, holder: Thing, name: str) -> list[Thing]:
+        if not holder.path:
+            return [_OUTSIDE]
+        key = (holder, name)
+        if key not in self._members:
+            self._members[key] = []  # A class may seem to extend itself.
+            found = self._find_member(holder, name)
+            self._members[key] = found if holder.sure else [thing._replace(sure=not thing.path) for thing in found]
+        return self._members[key]
+
+    def _find_member(self, holder: Thing, name: str) -> list[Thing]:
+        source = self.source(holder.path)
+        if not holder.name:
+            return self._top(source, dict(source.exports).get(name, name))
+        qualified = f"{holder.name}.{name}"
+        if source.symbol(qualified):
+            return [Thing(holder.path, qualified)]
+        return self._first_member(self._bases(holder), name) or self._declared_apart(source, qualified)
+
+    def _bases(self, holder: Thing) -> list[Thing]:
+        source, outer = self.source(holder.path), holder.name.rpartition(".")[0]
+        return [
+            thing for base in source.bases(holder.name) for thing in self._lookup(source, outer, base) or [_OUTSIDE]
+        ]
+
+    def _declared_apart(self, source: Source, qualified: str) -> list[Thing]:
+        """A method in another file than its type, as Go, Rust, C++ and Swift allow."""
+        owner, _, name = qualified.rpartition(".")
+        paths = sorted({path for path, found, _ in self._named(source.family, name) if found == qualified})
+        paths = [path for path in paths if not self.source(path).symbol(owner)]
+        beside = [path for path in paths if path.rpartition("/")[0] == source.path.rpartition("/")[0]]
+        return [Thing(path, qualified, bool(beside)) for path in beside or paths] if len(beside or paths) == 1 else []
+
+    def _guess(self, source: Source, call: Call) -> list[Thing]:
+        """The only symbol of that name, or the only one in the files that the caller imports."""
+        kinds = ("method",) if call.receiver else ("function", "method") if source.implicit_self else ("function",)
+        namesakes = self._named(source.family, call.name)
+        if len(namesakes) > _MOST_NAMESAKES or call.receiver == "super":
+            return []
+        options = {(path, name) for path, name, kind in namesakes if kind in kinds}
+        if not call.receiver and not source.implicit_self:
+            options = {(path, name) for path, name in options if "." not in name}
+        if len(options) > 1:
+            near = {thing.path for things in source.imported.values() for thing in things} | {source.path}
+            options = {option for option in options if option[0] in near}
+        return [Thing(*option, sure=False) for option in options] if len(options) == 1 else []
+
+    def _named(self, family: str, name: str) -> list[tuple[str, str, str]]:
+        if (family, name) not in self._namesakes:
+            sql = "SELECT path, name, kind FROM symbols WHERE own_name = ? AND family = ? ORDER BY path LIMIT 500"
+            self._namesakes[family, name] = self._db.rows(sql, name, family)
+        return self._namesakes[family, name]
+
+
+def _class_around(source: Source, scope: str) -> str:
+    while scope and (holder := source.symbol(scope)) and holder.kind != "class":
+        scope = scope.rpartition(".")[0]
+        if holder.kind == "method":
+            break
+    return scope

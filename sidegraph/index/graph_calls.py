@@ -1,0 +1,70 @@
+"""Callers and callees. Calls are bound when they are asked for, so no edit can leave a stale one behind."""
+
+from typing import NamedTuple
+
+from sidegraph.database import Database
+from sidegraph.graph.facts import Call, Symbol
+from sidegraph.index.graph_binding import Binder, Source
+
+
+class CallEdge(NamedTuple):
+    path: str
+    caller: str
+    """A qualified name, or "" at the top level of the file."""
+    line: int
+    to: str
+    callee: Symbol
+    kind: str
+    """`resolved` or `guessed`."""
+
+
+class Calls(NamedTuple):
+    edges: list[CallEdge]
+    """The resolved ones first."""
+    complete: bool
+    """False if the effort ran out."""
+
+
+def callers(db: Database, path: str, name: str, effort: int) -> Calls:
+    binder = Binder(db)
+    target, own_name = binder.source(path), name.rpartition(".")[2]
+    known_as = [own_name, *(exported for exported, local in target.exports if local == name)]
+    paths = list(dict.fromkeys(found for known in known_as for found in _calling(db, target, known, effort)))
+    edges = []
+    for source in map(binder.source, paths if effort < 0 else paths[:effort]):
+        aliases = {alias for alias, taken in source.imported.items() if any(to.name in (*known_as, "") for to in taken)}
+        for call in source.calls({*known_as, *aliases}):
+            edges += [edge for edge in _edges(binder, source, call) if (edge.to, edge.callee.name) == (path, name)]
+    return Calls(_ordered(edges), effort < 0 or len(paths) <= effort)
+
+
+def callees(db: Database, path: str, name: str, effort: int) -> Calls:
+    binder = Binder(db)
+    source = binder.source(path)
+    calls = [call for call in source.calls() if not name or f"{source.holder(call)}.".startswith(f"{name}.")]
+    names = list(dict.fromkeys(call.name for call in calls))
+    chosen = set(names if effort < 0 else names[:effort])
+    edges = [edge for call in calls if call.name in chosen for edge in _edges(binder, source, call)]
+    return Calls(_ordered(edges), len(chosen) == len(names))
+
+
+def _calling(db: Database, target: Source, name: str, effort: int) -> list[str]:
+    """Files that call something by this name: the target's own, then those that import it, then the rest."""
+    calling = "SELECT path FROM called WHERE name = ?1 AND family = ?2"
+    importing = "EXISTS (SELECT 1 FROM links WHERE target = ?3 AND links.path = called.path)"
+    key, limit = (name, target.family, target.path), effort + 1 if effort >= 0 else -1
+    own = db.column(f"{calling} AND path = ?3", *key)
+    near = db.column(f"{calling} AND {importing} ORDER BY path LIMIT ?4", *key, limit)
+    rest = db.column(f"{calling} AND path != ?3 ORDER BY path LIMIT ?4", *key, limit) if name != "default" else []
+    return own + near + rest
+
+
+def _edges(binder: Binder, source: Source, call: Call) -> list[CallEdge]:
+    return [
+        CallEdge(source.path, source.holder(call), call.line, path, symbol, "resolved" if sure else "guessed")
+        for path, symbol, sure in binder.bind(source, call)
+    ]
+
+
+def _ordered(edges: list[CallEdge]) -> list[CallEdge]:
+    return sorted(set(edges), key=lambda edge: (edge.kind != "resolved", edge.path, edge.line, edge))

@@ -1,0 +1,150 @@
+"""Bring the graph's tables up to date, with work in proportion to what changed."""
+
+import marshal
+import os
+from array import array
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from sidegraph.database import Database, Row
+from sidegraph.graph.extract import facts_of_many
+from sidegraph.graph.facts import Facts, from_plain, to_plain
+from sidegraph.graph.language import Language, language_for
+from sidegraph.graph.repository import Declaration, Repository, changed_answers
+
+if TYPE_CHECKING:
+    from sidegraph.cache import Cache
+    from sidegraph.worktree import Tree
+
+_SPILL_PAGES = 100_000  # SQLite locks readers out from the moment that a transaction spills to the file.
+_FEW_ANSWERS = 8
+
+
+def update(db: Database, tree: "Tree", cache: "Cache", progress: Callable[[int, int], None] | None) -> int:
+    if db.value("SELECT once FROM built") and _stored(db, tree) == tree.files:
+        return 0
+    return db.write(lambda: _Update(db, tree).run(cache, progress))
+
+
+def _stored(db: Database, tree: "Tree") -> dict[str, str]:
+    """Blob ids by path. A file that a partial clone lacked counts as changed once it is checked out."""
+    stored = dict(db.rows("SELECT path, blob FROM files"))
+    for path in db.column("SELECT path FROM files WHERE skipped = 'unreadable'"):
+        full = os.path.join(tree.git.root, path)
+        if os.path.isfile(full) and not os.path.islink(full) and os.access(full, os.R_OK):
+            stored[path] = ""
+    return stored
+
+
+class _Update:
+    def __init__(self, db: Database, tree: "Tree") -> None:
+        self._db = db
+        self._tree = tree
+        self._came_or_went: set[Declaration] = set()
+        self._repositories: dict[str, Repository] = {}
+
+    def run(self, cache: "Cache", progress: Callable[[int, int], None] | None) -> int:
+        self._db.rows(f"PRAGMA cache_spill = {_SPILL_PAGES}")
+        before, after = _stored(self._db, self._tree), self._tree.files
+        changed = sorted({path for path, _ in before.items() ^ after.items()})
+        for path in changed:
+            if path in before:
+                self._remove(path)
+        sources = [path for path in changed if path in after and language_for(path)]
+        others = [(path, after[path]) for path in changed if path in after and not language_for(path)]
+        self._db.many("INSERT INTO files VALUES (?, ?, '', 0, '', 0, '')", others)
+        for done, (path, facts) in enumerate(facts_of_many(self._tree, sources, cache), 1):
+            self._add(path, facts)
+            if progress:
+                progress(done, len(sources))
+        cache.save()
+        for path in sorted({*sources, *self._dependents(before, changed)}):
+            self._resolve(path)
+        self._db.rows("REPLACE INTO built VALUES (1)")
+        return len(changed)
+
+    def read(self, path: str) -> bytes | None:
+        return self._tree.read(path)
+
+    def facts(self, path: str) -> Facts:
+        packed = self._db.value("SELECT facts FROM facts WHERE path = ?", path)
+        return from_plain(marshal.loads(packed)) if packed else Facts()
+
+    def declarations(self, family: str, column: str, value: str) -> list[Declaration]:
+        sql = f"SELECT path, package, name FROM declarations WHERE {column} = ? AND family = ? ORDER BY 1, 2, 3"
+        return list(map(Declaration._make, self._db.rows(sql, value, family)))
+
+    def _remove(self, path: str) -> None:
+        if language := language_for(path):
+            facts = self.facts(path)
+            keys = [row[:3] for row in _symbol_rows(path, language, facts)]
+            self._db.many("DELETE FROM symbols WHERE own_name = ? AND path = ? AND position = ?", keys)
+            self._db.many(
+                "DELETE FROM called WHERE name = ? AND family = ? AND path = ?", _called(path, language, facts)
+            )
+            self._came_or_went ^= _declared(path, language, facts)
+        for table in ("files", "facts", "questions", "links", "declarations", "markers"):
+            self._db.rows(f"DELETE FROM {table} WHERE path = ?", path)
+
+    def _add(self, path: str, facts: Facts) -> None:
+        language = language_for(path)
+        assert language
+        declared = _declared(path, language, facts)
+        self._came_or_went ^= declared
+        summary = (language.name, facts.lines, facts.skipped, facts.broken, language.partial)
+        self._insert("files", [(path, self._tree.files[path], *summary)])
+        self._insert("facts", [(path, language.family, language.implicit_self, marshal.dumps(to_plain(facts)))])
+        self._insert("symbols", _symbol_rows(path, language, facts))
+        self._insert("called", _called(path, language, facts))
+        self._insert("declarations", [(*declaration, language.family) for declaration in declared])
+        self._insert("markers", [(path, marker.line, marker.text) for marker in set(facts.markers)])
+
+    def _insert(self, table: str, rows: list[Row]) -> None:
+        if rows:
+            self._db.many(f"INSERT INTO {table} VALUES (?{', ?' * (len(rows[0]) - 1)})", rows)
+
+    def _dependents(self, before: Mapping[str, str], changed: list[str]) -> Iterator[str]:
+        if not before:
+            return
+        answers = changed_answers(before, self._tree.files, changed, self._came_or_went)
+        needles = [array("I", [answer]).tobytes() for answer in answers] if len(answers) <= _FEW_ANSWERS else []
+        condition = " OR ".join(["instr(asked, ?)"] * len(needles)) or "1"
+        for path, asked in self._db.rows(f"SELECT path, asked FROM questions WHERE {condition}", *needles):
+            if not answers.isdisjoint(array("I", asked)):
+                yield path
+
+    def _resolve(self, path: str) -> None:
+        language = language_for(path)
+        assert language
+        if language.family not in self._repositories:
+            self._repositories[language.family] = Repository(self._tree.files, self, language.family)
+        repository = self._repositories[language.family]
+        repository.asked = set()
+        names: dict[Row, tuple[tuple[str, str], ...]] = {}
+        for item, kind, to in language.resolve(repository, path, self.facts(path)):
+            if to != path or kind == "package":
+                edge = (to, item.line, item.type_only, kind, item.module)
+                names[edge] = names.get(edge, ()) + item.names
+        edges = sorted(names, key=lambda edge: (edge[1], edge))
+        self._db.rows("DELETE FROM links WHERE path = ?", path)
+        self._insert("links", [(path, at, *edge, marshal.dumps(names[edge])) for at, edge in enumerate(edges)])
+        self._db.rows("REPLACE INTO questions VALUES (?, ?)", path, array("I", repository.asked).tobytes())
+
+
+def _symbol_rows(path: str, language: Language, facts: Facts) -> list[Row]:
+    return [
+        (symbol.name.rpartition(".")[2], path, position, language.family, *symbol)
+        for position, symbol in enumerate(facts.symbols)
+    ]
+
+
+def _called(path: str, language: Language, facts: Facts) -> list[Row]:
+    """The names that a file calls, and the original ones of those that it imports under another."""
+    names = {call.name for call in facts.calls}
+    names |= {name or "default" for item in facts.imports for name, alias in item.names if alias in names}
+    return [(name, language.family, path) for name in names]
+
+
+def _declared(path: str, language: Language, facts: Facts) -> set[Declaration]:
+    declares = {(facts.package, ""), *facts.declares, *((package, "") for package, _ in facts.declares)}
+    return {Declaration(path, package, name) for package, name in declares if not language.read}
