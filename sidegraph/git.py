@@ -1,5 +1,6 @@
 """The only place that runs git. No call fetches, prompts or writes to the repository."""
 
+import contextlib
 import os
 import subprocess
 from collections.abc import Iterable
@@ -29,12 +30,13 @@ class Git:
         if staged and "GIT_INDEX_FILE" in os.environ:
             self._env["GIT_INDEX_FILE"] = os.path.join(root, os.environ["GIT_INDEX_FILE"])
 
-    def start(self, *args: str) -> "subprocess.Popen[bytes]":
-        """Start git with all three streams piped, to work beside it or to stream its output."""
+    def start(self, *args: str, complaints: bool = True) -> "subprocess.Popen[bytes]":
+        """Start git with its streams piped, to work beside it or to stream its output."""
         pipe = subprocess.PIPE
+        errors = pipe if complaints else subprocess.DEVNULL
         try:
             return subprocess.Popen(
-                ["git", "-C", self.root, *_OPTIONS, *args], stdin=pipe, stdout=pipe, stderr=pipe, env=self._env
+                ["git", "-C", self.root, *_OPTIONS, *args], stdin=pipe, stdout=pipe, stderr=errors, env=self._env
             )
         except FileNotFoundError:
             raise GitError("git is not on PATH. Install git, then try again.") from None
@@ -71,21 +73,8 @@ class Git:
 
     def blobs(self, names: Iterable[str]) -> dict[str, bytes]:
         """Contents by blob id or `commit:path`. What this clone lacks is left out."""
-        wanted = list(dict.fromkeys(names))
-        if not wanted:
-            return {}
-        output = self.run("cat-file", "--batch", stdin=encode("\n".join(wanted) + "\n"), check=False)
-        found, at = {}, 0
-        for name in wanted:
-            end = output.find(b"\n", at)
-            if end < 0:
-                break
-            size = output[at:end].rpartition(b" ")[2]
-            at = end + 1
-            if size.isdigit():
-                found[name] = output[at : at + int(size)]
-                at += int(size) + 1
-        return found
+        with contextlib.closing(ObjectReader(self)) as reader:
+            return {name: content for name in dict.fromkeys(names) if (content := reader.read(name)) is not None}
 
     def path(self, name: str) -> str:
         """Where git keeps `name`, such as `hooks` or `HEAD`, for this work tree."""
@@ -102,6 +91,34 @@ class Git:
     @cached_property
     def user(self) -> str:
         return self.text("config", "user.name", check=False)
+
+
+class ObjectReader:
+    """Reads objects one by one through a single process, which starts when it is first needed."""
+
+    def __init__(self, git: Git) -> None:
+        self._git = git
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def read(self, name: str) -> bytes | None:
+        """The content for a blob id or `commit:path`, or None if this clone lacks it."""
+        if "\n" in name:
+            return None
+        process = self._process = self._process or self._git.start("cat-file", "--batch", complaints=False)
+        assert process.stdin and process.stdout
+        with contextlib.suppress(OSError):
+            process.stdin.write(encode(name + "\n"))
+            process.stdin.flush()
+        header = process.stdout.readline()
+        if not header:  # Some versions of git stop at an object that a partial clone left out.
+            self.close()
+        size = header.rpartition(b" ")[2].strip()
+        return process.stdout.read(int(size) + 1)[:-1] if size.isdigit() else None
+
+    def close(self) -> None:
+        if self._process:
+            self._process.communicate()
+            self._process = None
 
 
 def decode(output: bytes) -> str:

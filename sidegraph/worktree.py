@@ -9,7 +9,7 @@ from sidegraph.errors import SidegraphError
 from sidegraph.git import Git, decode, encode
 
 MAX_BYTES = 2 << 20  # A larger file can be anchored, but is never read.
-_CODE = ("--", ".", ":(exclude).sidegraph")
+CODE = ("--", ".", ":(exclude).sidegraph")
 
 
 class Tree(NamedTuple):
@@ -31,10 +31,10 @@ class Tree(NamedTuple):
 def scan(git: Git) -> Tree:
     status = git.start(
         "status", "--porcelain=v2", "--branch", "--no-ahead-behind", "-z", "--untracked-files=all", "--no-renames",
-        "--ignore-submodules=dirty", *_CODE,
+        "--ignore-submodules=dirty", *CODE,
     )  # fmt: skip
     files = {}
-    for entry in git.fields("ls-files", "--stage", "-z", *_CODE):
+    for entry in git.fields("ls-files", "--stage", "-z", *CODE):
         details, _, path = entry.partition("\t")
         files[path] = details[7:-2]
     head, dirty = _parse_status(decode(git.finish(status)))
@@ -67,6 +67,17 @@ def read_file(root: str, path: str) -> bytes | None:
             return file.read()
     except OSError:
         return None
+
+
+def is_blob(content: bytes, blob: str) -> bool:
+    """Whether what was read from disk is surely this blob, up to its line ends."""
+    import hashlib
+
+    algorithm = "sha1" if len(blob) == 40 else "sha256"
+    return any(
+        hashlib.new(algorithm, b"blob %d\0%b" % (len(each), each), usedforsecurity=False).hexdigest() == blob
+        for each in dict.fromkeys((content, content.replace(b"\r\n", b"\n")))
+    )
 
 
 def _regular(root: str, path: str) -> os.stat_result | None:

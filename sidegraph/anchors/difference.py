@@ -1,0 +1,55 @@
+"""The lines of a file or symbol at a baseline, against those of today."""
+
+import contextlib
+import re
+from collections.abc import Iterator
+
+import pygit2
+
+from sidegraph.anchors.history import History
+from sidegraph.anchors.recognise import Wanted, namesakes
+from sidegraph.anchors.versions import Absent, Version, Versions
+from sidegraph.cache import Cache
+from sidegraph.model.anchor import Anchor, Place
+from sidegraph.worktree import Tree
+
+
+def difference(tree: Tree, baseline: Anchor, place: Place, cache: Cache) -> str:
+    with Versions(tree, cache) as versions, contextlib.suppress(Absent):
+        for version in _earlier_versions(versions, baseline, cache):
+            if span := _span(version, baseline):
+                old, new = _lines(version, *span), _lines(versions.today(place.path), place.line, place.end_line)
+                return _unified(old, new, baseline["path"], place.path, span[0] or 1, place.line or 1)
+    return ""
+
+
+def _earlier_versions(versions: Versions, baseline: Anchor, cache: Cache) -> Iterator[Version]:
+    path, blob = baseline["path"], baseline.get("blob", "")
+    if re.fullmatch("[0-9a-f]{40,64}", blob):
+        with contextlib.suppress(Absent):
+            kept = cache.get(f"source {blob}")
+            yield versions.at(path, blob) if kept is None else Version(path, blob, kept)
+    history = History(versions.tree, cache)
+    for position in history.mainline.back(path, baseline.get("commit", "")):
+        yield versions.at(path, history.changes(history.mainline.steps[position])[path][0])
+
+
+def _span(version: Version, baseline: Anchor) -> tuple[int | None, int | None] | None:
+    if "symbol" not in baseline:
+        return (None, None) if version.hash == baseline["hash"] else None
+    same = (shape.body.symbol for shape in namesakes(Wanted.of(baseline), version) if shape.hash == baseline["hash"])
+    return next(((symbol.line, symbol.end_line) for symbol in same), None)
+
+
+def _lines(version: Version, first: int | None, last: int | None) -> bytes:
+    return b"\n".join(version.source.split(b"\n")[first - 1 : last]) + b"\n" if first else version.source
+
+
+def _unified(old: bytes, new: bytes, old_path: str, new_path: str, old_line: int, new_line: int) -> str:
+    text = ""
+    for hunk in pygit2.Patch.create_from(old, new).hunks:
+        text += f"@@ -{hunk.old_start + old_line - 1},{hunk.old_lines} +{hunk.new_start + new_line - 1},{hunk.new_lines} @@\n"
+        for line in hunk.lines:
+            if line.origin in " +-":
+                text += line.origin + line.raw_content.decode(errors="replace").removesuffix("\n") + "\n"
+    return f"--- a/{old_path}\n+++ b/{new_path}\n{text}" if text else ""

@@ -1,0 +1,165 @@
+"""Versions of files, from the work tree or from git's objects, and the symbols in them."""
+
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from typing import NamedTuple, TypeVar
+
+from sidegraph.anchors import METHOD
+from sidegraph.anchors.sketch import digest, line_features, token_features
+from sidegraph.anchors.tokens import tokens
+from sidegraph.cache import Cache
+from sidegraph.git import ObjectReader, encode
+from sidegraph.graph.extract import language_of, outline
+from sidegraph.graph.facts import VERSION, Body, Outline
+from sidegraph.graph.language import language_for
+from sidegraph.worktree import MAX_BYTES, Tree, is_blob, read_file
+
+T = TypeVar("T")
+
+_REVISION = 1  # Raise it when the same history would be followed differently.
+_VERSIONS_IN_MEMORY = 600
+
+
+class Absent(Exception):
+    """This clone lacks an object, as a partial clone does."""
+
+
+class Spot(NamedTuple):
+    """A file or a symbol in one version of that file."""
+
+    path: str
+    blob: str
+    symbol: str | None = None
+    params: str = ""
+    line: int | None = None
+    end_line: int | None = None
+    hash: str | None = None
+
+
+class Shape:
+    """A symbol, ready to be compared."""
+
+    def __init__(self, version: "Version", body: Body, parent: "Shape | None", indented: bool) -> None:
+        self.version, self.body, self.parent = version, body, parent
+        self.name, self.kind, self.params = body.symbol.name, body.symbol.kind, body.symbol.params
+        self._indented = indented
+
+    @cached_property
+    def tokens(self) -> list[str]:
+        return tokens(self.body, self.version.language or "", self._indented)
+
+    @cached_property
+    def hash(self) -> str:
+        return digest(encode("\0".join(self.tokens)))
+
+    @cached_property
+    def features(self) -> frozenset[int]:
+        return token_features(self.tokens)
+
+    @property
+    def signature(self) -> str:
+        return f"{self.name}({self.params})"
+
+    @property
+    def spot(self) -> Spot:
+        symbol = self.body.symbol
+        return Spot(
+            self.version.path, self.version.blob, self.name, self.params, symbol.line, symbol.end_line, self.hash
+        )
+
+    def is_at(self, spot: Spot) -> bool:
+        own = (self.version.path, self.name, self.params, self.body.symbol.line)
+        return own == (spot.path, spot.symbol, spot.params, spot.line)
+
+
+class Version:
+    def __init__(self, path: str, blob: str, source: bytes | None) -> None:
+        self.path, self.blob, self.source = path, blob, (source or b"").replace(b"\r\n", b"\n")
+        self.readable = source is not None
+        self.language = language_of(path)
+
+    @cached_property
+    def shapes(self) -> list[Shape]:
+        bodies, _, indented = self._outline
+        shapes: list[Shape] = []
+        for body in bodies:
+            shapes.append(Shape(self, body, shapes[body.symbol.parent] if body.symbol.parent >= 0 else None, indented))
+        return shapes
+
+    @property
+    def broken(self) -> bool:
+        return self._outline.broken
+
+    @cached_property
+    def hash(self) -> str:
+        return digest(self.source)
+
+    @cached_property
+    def features(self) -> frozenset[int]:
+        return line_features(self.source)
+
+    @cached_property
+    def _outline(self) -> Outline:
+        return outline(self.path, self.source)
+
+
+class Versions:
+    """Reads each version once, and keeps results that depend only on blob ids."""
+
+    def __init__(self, tree: Tree, cache: Cache) -> None:
+        self.tree = tree
+        self.at = lru_cache(_VERSIONS_IN_MEMORY)(self._read)
+        self._cache = cache
+        self._objects = ObjectReader(tree.git)
+        self._trusted = True
+
+    def __enter__(self) -> "Versions":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._objects.close()
+        self._cache.save()
+
+    def today(self, path: str) -> Version:
+        return self.at(path, self.tree.files[path])
+
+    def shape(self, spot: Spot) -> Shape:
+        for shape in self.at(spot.path, spot.blob).shapes:
+            if shape.is_at(spot):
+                return shape
+        raise Absent  # The file changed while it was being followed.
+
+    def remember(self, path: str, key: tuple[object, ...], compute: Callable[[], T]) -> T:
+        """`compute` gives plain data and never None. `path` tells whose grammar it depends on."""
+        name = "anchors " + digest(encode(repr((_reader_of(path), key))))
+        value: T | None = self._cache.get(name)
+        if value is None:
+            value = compute()
+            if self._trusted:
+                self._cache.put(name, value)
+        return value
+
+    def spots(self, path: str, key: tuple[object, ...], compute: Callable[[], list[Spot]]) -> list[Spot]:
+        return list(map(Spot._make, self.remember(path, key, lambda: list(map(tuple, compute())))))
+
+    def _read(self, path: str, blob: str) -> Version:
+        if not blob or blob.startswith("large-"):
+            return Version(path, blob, None)
+        on_disk = read_file(self.tree.git.root, path) if self.tree.files.get(path) == blob else None
+        if on_disk is not None and is_blob(on_disk, blob):
+            return Version(path, blob, on_disk)
+        stored = self._objects.read(blob)
+        if stored is not None:
+            return Version(path, blob, stored if len(stored) <= MAX_BYTES else None)
+        if on_disk is None:
+            raise Absent
+        self._trusted = False  # It went through a filter of git's, or has changed since the scan.
+        return Version(path, blob, on_disk)
+
+
+@lru_cache(4096)
+def _reader_of(path: str) -> str:
+    language = language_for(path)
+    return digest(
+        encode(repr((METHOD, _REVISION, VERSION, language and (language.name, language.grammar, language.query))))
+    )

@@ -1,0 +1,79 @@
+"""Carry a file or a symbol forward through the steps of history."""
+
+from typing import NamedTuple
+
+from sidegraph.anchors.files import FileSteps
+from sidegraph.anchors.history import History, Route, Step
+from sidegraph.anchors.steps import SymbolSteps
+from sidegraph.anchors.versions import Spot
+
+MOST_CANDIDATES = 5
+_NEARBY_STEPS = 5
+
+
+class Outcome(NamedTuple):
+    spots: list[Spot]
+    """Where it is now: nowhere, in one place, or in one of several."""
+    trail: list[Spot]
+    """Where it stood before each change of name or path, and where it was last seen."""
+    sure: bool = True
+    local: bool = True
+    """No uncommitted change outside its own file had a say."""
+
+
+class Walker(NamedTuple):
+    history: History
+    steps: SymbolSteps | FileSteps
+    floor: str
+    """The commit on which the anchor was made, if that is known."""
+
+    def walk(self, route: Route, position: int, spot: Spot) -> Outcome:
+        """`spot` is where it stood after the step at `position`."""
+        trail: list[Spot] = []
+        local = True
+        while later := route.after(position, spot.path):
+            position, step = later[0], route.steps[later[0]]
+            found = self.steps.stays(spot, self.history.changes(step)[spot.path][1])
+            if not found:
+                found = self.steps.successors(step, spot)
+                if len(found) != 1:
+                    found = self._through_branch(step, spot) or found
+                if not found:
+                    position, found = self._elsewhen(route, position, spot, trail)
+                local = local and position > 0
+            if [(each.path, each.symbol) for each in found] != [(spot.path, spot.symbol)]:
+                trail.append(spot)
+            if len(found) != 1:
+                ends = [end for each in found[:MOST_CANDIDATES] for end in self.walk(route, position, each).spots]
+                return Outcome(list(dict.fromkeys(ends))[:MOST_CANDIDATES], trail, sure=False, local=False)
+            spot = found[0]
+        return Outcome([spot], trail, local=local)
+
+    def _through_branch(self, step: Step, spot: Spot) -> list[Spot]:
+        """What is too much change for one merge may be plain commit by commit."""
+        for branch in self.history.branches(step):
+            for position in reversed(list(branch.back(spot.path))):
+                for start in self.steps.stays(spot, self.history.changes(branch.steps[position])[spot.path][0]):
+                    outcome = self.walk(branch, position + 1, start)
+                    if outcome.sure:
+                        return outcome.spots
+                    break
+                else:
+                    continue
+                break
+        return []
+
+    def _elsewhen(self, route: Route, position: int, spot: Spot, trail: list[Spot]) -> tuple[int, list[Spot]]:
+        """It may have been restored later, or moved in two commits: copied, then removed, or the other way round."""
+        nearby = range(max(0, position - _NEARBY_STEPS), position)
+        for later in sorted({*nearby, *route.after(position, spot.path)}, reverse=True):
+            if found := self.steps.arrivals(route.steps[later], spot, anywhere=later in nearby):
+                return later, found
+        been = {each.path for each in (*trail, spot)}
+        for earlier, step in enumerate(route.steps[position + 1 : position + 1 + _NEARBY_STEPS], position + 1):
+            if self.floor not in self.history.parents or step.commit in self.history.ancestors(self.floor):
+                break
+            found = [each for each in self.steps.arrivals(step, spot, anywhere=True) if each.path not in been]
+            if len(found) == 1:
+                return earlier, found
+        return position, []

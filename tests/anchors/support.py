@@ -1,0 +1,47 @@
+import contextlib
+import shutil
+
+from sidegraph.anchors.capture import capture
+from sidegraph.anchors.drift import drifted
+from sidegraph.anchors.follow import follow
+from sidegraph.cache import Cache
+from sidegraph.git import Git
+from sidegraph.graph.extract import extract
+from sidegraph.worktree import scan
+
+
+@contextlib.contextmanager
+def opened(repo):
+    git = Git(str(repo.path))
+    with contextlib.closing(Cache(git.common_dir)) as cache:
+        yield scan(git), cache
+
+
+def anchor(repo, target):
+    path, _, name = target.partition("::")
+    with opened(repo) as (tree, cache):
+        symbols = extract(path, tree.read(path)).symbols if name else ()
+        symbol = next(each for each in symbols if name in (each.name, f"{each.name}({each.params})")) if name else None
+        return capture(tree, path, symbol, cache)
+
+
+def place(repo, anchor):
+    """Where it is, which must not depend on what the cache holds."""
+    with opened(repo) as (tree, cache):
+        first, again = follow(tree, [anchor], cache) + follow(tree, [anchor], cache)
+    shutil.rmtree(f"{tree.git.common_dir}/sidegraph")
+    with opened(repo) as (tree, cache):
+        assert follow(tree, [anchor], cache) == [first] == [again]
+    return first
+
+
+def where(repo, anchor):
+    """Such as `drifted shop/pay.py::charge`, or `lost shop/pay.py`."""
+    found = place(repo, anchor)
+    if found.state != "found":
+        return " ".join([found.state, found.path, *(_name(each["path"], each["symbol"]) for each in found.candidates)])
+    return f"{'drifted' if drifted(found, [anchor]) else 'current'} {_name(found.path, found.symbol)}"
+
+
+def _name(path, symbol):
+    return f"{path}::{symbol}" if symbol else path
