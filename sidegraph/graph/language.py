@@ -7,7 +7,7 @@ Definitions, each with `@name`. Of two patterns that capture one name, the earli
     @namespace    A class whose functions stay functions.
     @scope        Qualifies what it holds but is no symbol: a Rust `impl`, a Swift `extension`.
     @owner        Qualifies the name: a Go receiver's type, `A` in `A::b`.
-    @params       Its named children go through `Language.parameter`.
+    @params       Its named children go through `Language.parameter`, as does each `@param`.
 Imports.
     @import       Alone, it goes to `Language.imports`.
     @module       One import, with optional `@member` and `@alias`. In a pattern, `(#set! member "*")` stands for a
@@ -15,11 +15,14 @@ Imports.
     @dynamic      An import of something computed.
     @types        Imports inside it are type-only.
     @package      In force until the next one; with `@body`, inside that node, under the packages around it.
-    @reference    A name that may be declared in another file.
+    @reference    The start of a dotted name that may be declared in another file. After a dot it is none.
+    @shadow       A name that this file gives to something of its own, such as a type parameter: never a reference.
+    @private      A top-level definition that no other file can see.
     @export       A name that other files know as `@alias`, or else as `default`.
 Calls.
     @call         The name called, with optional `@receiver`.
     @variable     With `@type`: a call on this variable or field is a call on that type.
+    @field        Marks a `@variable` in a constructor as one of its class.
     @base         A type that the class around it extends.
 Prose.
     @comment @doc

@@ -63,11 +63,13 @@ class Symbols:
         for _, captures in sorted(self._syntax.matches["definition"], key=lambda match: match[0]):
             role = next((role for role in DEFINITIONS if role in captures), "")
             if role and "name" in captures and (at := captures["name"][-1].start_byte) not in by_name:
-                by_name[at] = _Definition(*self._extent(captures[role]), role, captures)
+                by_name[at] = _Definition(*self._extent(captures[role], role), role, captures)
         return sorted(by_name.values(), key=lambda found: (found.first.start_byte, -found.last.end_byte))
 
-    def _extent(self, nodes: list[Node]) -> tuple[Node, Node]:
+    def _extent(self, nodes: list[Node], role: str) -> tuple[Node, Node]:
         first, last = nodes[0], nodes[-1]
+        if role == "scope":
+            return first, last
         wrappers, prefixes = self._language.wrappers, self._language.prefixes
         while wrappers and (parent := first.parent) and parent.type in wrappers and _wraps_one(parent, first):
             first = last = parent
@@ -117,6 +119,7 @@ class Symbols:
 
     def _params(self, captures: Captures) -> str:
         nodes = [node for holder in captures.get("params", ()) for node in holder.named_children if not node.is_extra]
+        nodes += captures.get("param", ())
         return ", ".join(filter(None, (" ".join(self._language.parameter(node).split()) for node in nodes)))
 
 

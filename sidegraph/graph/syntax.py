@@ -24,6 +24,8 @@ _ROLES = (
     "variable",
     "base",
     "reference",
+    "shadow",
+    "private",
     "export",
     "comment",
     "doc",

@@ -1,5 +1,6 @@
 """What a file takes from others and offers to them: imports, calls, references, packages."""
 
+import re
 from collections.abc import Iterator
 
 from sidegraph.graph.facts import Call, Facts, Import
@@ -10,19 +11,18 @@ from sidegraph.graph.syntax import Syntax
 
 _SELF = frozenset(("self", "this", "$this", "cls", "Self", "static"))
 _LONGEST_RECEIVER = 120
+_DOTTED_NAME = re.compile(rb"(?<![^.]\.)[\w$\x80-\xff]+(?:\.[\w$\x80-\xff]+)*")
 
 
 def read_facts(language: Language, syntax: Syntax) -> Facts:
     symbols = Symbols(language, syntax)
     packages = _packages(syntax)
+    private = {symbols.at(node.start_byte) for node in syntax.nodes("private")}
     declares = dict.fromkeys(
         (_package_at(packages, start), symbol.name)
-        for symbol, (start, _) in zip(symbols.found, symbols.spans, strict=True)
-        if "." not in symbol.name
+        for position, (symbol, (start, _)) in enumerate(zip(symbols.found, symbols.spans, strict=True))
+        if "." not in symbol.name and position not in private
     )
-    references: dict[str, int] = {}
-    for node in syntax.nodes("reference"):
-        references.setdefault(syntax.name([node]), line(node))
     return Facts(
         symbols=tuple(symbols.found),
         imports=tuple(dict.fromkeys(_imports(language, syntax, symbols))),
@@ -31,13 +31,24 @@ def read_facts(language: Language, syntax: Syntax) -> Facts:
         package=next((package for package, _ in declares), packages[0][2] if packages else ""),
         broken=syntax.broken,
         declares=tuple(declares),
-        references=tuple(references.items()),
+        references=tuple(_references(syntax).items()),
         bases=tuple((symbols.at(node.start_byte), syntax.name([node])) for node in syntax.nodes("base")),
         exports=tuple(
             (syntax.name(captures["alias"]) if "alias" in captures else "default", syntax.name(captures["export"]))
             for _, captures in syntax.matches["export"]
         ),
     )
+
+
+def _references(syntax: Syntax) -> dict[str, int]:
+    shadows = set(map(syntax.text, syntax.nodes("shadow")))
+    references: dict[str, int] = {}
+    for node in syntax.nodes("reference"):
+        if found := _DOTTED_NAME.match(syntax.source, node.start_byte):
+            name = found[0].decode(errors="replace")
+            if name not in references and name.partition(".")[0] not in shadows:
+                references[name] = line(node)
+    return references
 
 
 def _packages(syntax: Syntax) -> list[tuple[int, int, str]]:
@@ -111,7 +122,9 @@ def _variable_types(syntax: Syntax, symbols: Symbols) -> dict[tuple[int, str], s
     for _, captures in syntax.matches["variable"]:
         node = captures["variable"][0]
         name, holder = _plain(syntax.name([node])), symbols.at(node.start_byte)
-        if holder >= 0 and (name.startswith("self.") or symbols.found[holder].kind == "constant"):
+        if holder >= 0 and (
+            "field" in captures or name.startswith("self.") or symbols.found[holder].kind == "constant"
+        ):
             holder = symbols.found[holder].parent
         kind = _plain(syntax.name(captures["type"])) if "type" in captures else "?"
         key = (holder, name.removeprefix("self."))

@@ -124,9 +124,10 @@ class Binder:
         return self._tops[key]
 
     def _find_top(self, source: Source, name: str) -> list[Thing]:
-        if source.symbol(name):
+        own, taken = source.symbol(name), source.imported.get(name)
+        if own and not (taken and own.kind == "constant"):  # Such a constant is a fallback, or holds the import.
             return [Thing(source.path, name)]
-        if taken := source.imported.get(name):
+        if taken:
             return [found for thing in taken for found in self._follow(thing)]
         if "." in name:
             return []

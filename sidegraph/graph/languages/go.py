@@ -1,0 +1,158 @@
+"""Go. An import names a folder, so its links lead to the files there that declare what the importer uses."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from sidegraph.graph.facts import Facts, Import
+from sidegraph.graph.language import Language, text
+from sidegraph.graph.repository import Link, Repository, folder_of, join, reference
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_NAMED = "[(type_identifier) @type (qualified_type) @type (generic_type type: (_) @type)]"
+_TYPE = f"[{_NAMED} (pointer_type {_NAMED})]"
+_LITERAL = f"(composite_literal type: {_NAMED})"
+_QUERY = f"""
+(function_declaration name: (_) @name parameters: (_) @params) @function
+(method_declaration receiver: (_ (parameter_declaration type: (_) @owner)) name: (_) @name parameters: (_) @params)
+  @method
+(method_elem name: (_) @name parameters: (_) @params) @method
+(type_spec name: (_) @name) @class
+(type_alias name: (_) @name) @class
+(source_file (const_declaration (const_spec (identifier) @name) @constant))
+(source_file (var_declaration [(var_spec (identifier) @name) @constant (_ (var_spec (identifier) @name) @constant)]))
+
+(package_clause (package_identifier) @package)
+(import_spec name: (_)? @alias path: (_) @module)
+[(identifier) (type_identifier) (package_identifier)] @reference
+(parameter_declaration (identifier) @shadow)
+(type_parameter_declaration (identifier) @shadow)
+(short_var_declaration left: (_ (identifier) @shadow))
+(range_clause left: (_ (identifier) @shadow))
+(statement_list (_ [(var_spec (identifier) @shadow) (const_spec (identifier) @shadow) (type_spec name: (_) @shadow)]))
+
+(call_expression function: [(identifier) @call (selector_expression operand: (_) @receiver field: (_) @call)])
+(parameter_declaration (identifier) @variable type: {_TYPE})
+(var_spec (identifier) @variable type: {_TYPE})
+(short_var_declaration left: (_ . (identifier) @variable) right: (_ . [{_LITERAL} (unary_expression {_LITERAL})]))
+(field_declaration !name type: (_) @base)
+
+(comment) @comment
+"""
+_REPLACED = r'(?m)^[ \t]*+(?:replace[ \t]+)?"?([^\s"]++)[^\n=]*=>[ \t]*"?(\.[^\s"]*)'
+
+
+def _own_name(node: "Node") -> str:
+    name = text(node).strip("(*) ").partition("[")[0]
+    return "" if name == "_" else name
+
+
+def _parameter(node: "Node") -> str:
+    spelled = "..." * node.type.startswith("variadic") + text(node.child_by_field_name("type"))
+    return ", ".join([spelled] * max(len(node.children_by_field_name("name")), 1))
+
+
+def _resolve(repository: Repository, path: str, facts: Facts) -> Iterator[Link]:
+    used: dict[str, list[str]] = {}
+    for name, _ in facts.references:
+        first, member, *_ = f"{name}.".split(".")
+        used.setdefault(first, []).append(member)
+    for item in facts.imports:
+        kind, to = repository.memo(_locate, repository.nearest(path, "go.mod"), item.module)
+        yield from _into(repository, item, kind, to, used) if kind != "package" else [_outside(item)]
+    siblings = repository.memo(_declared, folder_of(path), path.endswith("_test.go"))
+    own = {name for _, name in facts.declares}
+    for name, line in facts.references:
+        if (first := name.partition(".")[0]) not in own:
+            own.add(first)
+            yield from (Link(reference(first, line), "resolved", to) for to in siblings.get((facts.package, first), ()))
+
+
+def _outside(item: Import) -> Link:
+    alias = item.names[0][1] if item.names else re.sub(r"[/.]v\d+$", "", item.module).rpartition("/")[2]
+    return Link(item._replace(names=(("", alias),)), "package", item.module)
+
+
+def _into(repository: Repository, item: Import, kind: str, folder: str, used: dict[str, list[str]]) -> list[Link]:
+    declared = repository.memo(_declared, folder, False)
+    package, first_file = repository.memo(_importable, folder)
+    if not first_file:
+        return [Link(item, "unresolved")]
+    alias = item.names[0][1] if item.names else package
+    names = {name: name for name in used} if alias == "." else {name: f"{alias}.{name}" for name in used.get(alias, ())}
+    links = [
+        Link(item._replace(names=((name, local),)), kind, to)
+        for name, local in names.items()
+        for to in (declared.get((package, name), ()) if name[:1].isupper() else ())
+    ]
+    return links or [Link(item._replace(names=()), kind, first_file)]
+
+
+def _declared(repository: Repository, folder: str, with_tests: bool) -> dict[tuple[str, str], list[str]]:
+    """Files by package and name. Build tags let several files declare one name."""
+    files: dict[tuple[str, str], list[str]] = {}
+    for path in repository.files_in(folder):
+        if path.endswith(".go") and (with_tests or not path.endswith("_test.go")):
+            for _, package, name in repository.declared_in(path):
+                files.setdefault((package, name), []).append(path)
+    return files
+
+
+def _importable(repository: Repository, folder: str) -> tuple[str, str]:
+    """A folder's package and its first file. A `main` beside it is a script, and a skipped file has no package."""
+    packages = [(key[0], files[0]) for key, files in repository.memo(_declared, folder, False).items() if not key[1]]
+    return min(packages, key=lambda found: (found[0] == "main", not found[0], found), default=("", ""))
+
+
+def _locate(repository: Repository, manifest: str, module: str) -> tuple[str, str]:
+    for prefix, home, kind in repository.memo(_modules, manifest):
+        if f"{module}/".startswith(f"{prefix}/"):
+            folder = join(home, f".{module[len(prefix) :]}")
+            if repository.is_folder(folder) or not repository.memo(_is_required, manifest, module):
+                return kind, folder
+    return "package", module
+
+
+def _modules(repository: Repository, manifest: str) -> list[tuple[str, str, str]]:
+    """The modules in the repository, longest name first. One that nothing points to may be a published version."""
+    work = repository.nearest(manifest, "go.work")
+    homes = {folder_of(manifest)}
+    modules = []
+    for path in (manifest, work):
+        for old, home in re.findall(_REPLACED, repository.text(path)):
+            modules.append((old, join(folder_of(path), home), "resolved"))
+    for home in re.findall(r'(?m)^[ \t]*(?:use[ \t]+)?"?([\w./-]+)"?[ \t\r]*(?://.*)?$', repository.text(work)):
+        homes.add(join(folder_of(work), home))
+    for name, home in repository.memo(_named_modules):
+        modules.append((name, home, "resolved" if home in homes else "guessed"))
+    return sorted(modules, key=lambda module: (-len(module[0]), module[2] != "resolved"))
+
+
+def _named_modules(repository: Repository) -> list[tuple[str, str]]:
+    return [
+        (name, folder_of(manifest))
+        for manifest in repository.named("go.mod")
+        for name in re.findall(r'(?m)^[ \t]*module[ \t]+"?([^\s"]+)', repository.text(manifest))[:1]
+        if "vendor" not in manifest.split("/")
+    ]
+
+
+def _is_required(repository: Repository, manifest: str, module: str) -> bool:
+    required = re.findall(r"(?m)^[ \t]*(?:require[ \t]+)?(\S+)[ \t]+v\d", repository.text(manifest))
+    return any(f"{module}/".startswith(f"{name}/") for name in required)
+
+
+LANGUAGES = (
+    Language(
+        "go",
+        (".go",),
+        "tree_sitter_go.language",
+        _QUERY,
+        _resolve,
+        parameter=_parameter,
+        own_name=_own_name,
+        wrappers=("type_declaration", "const_declaration", "var_declaration"),
+    ),
+)
