@@ -1,0 +1,77 @@
+"""Read Codex's `apply_patch` format. Its hunks have no line numbers: each is found by the text around it."""
+
+import os
+from functools import partial
+
+from sidegraph.hosts.touch import Span, Touch, everything, inserted, split_lines
+
+_HEADERS = ("*** Update File:", "*** Add File:", "*** Delete File:", "*** Move to:")
+
+
+def read_patch(patch: str, folder: str) -> list[Touch]:
+    touches = []
+    body: list[str] = []
+    for line in split_lines(patch):
+        header, _, name = line.strip().partition(":")
+        if header + ":" not in _HEADERS:
+            body.append(line)
+            continue
+        path = os.path.join(folder, name.strip())
+        if header == "*** Update File":
+            body = []
+            touches.append(Touch(path, True, partial(_locate, body)))
+        else:
+            touches.append(Touch(path, True))
+    return touches
+
+
+def _locate(body: list[str], lines: list[str]) -> list[Span]:
+    # Codex forgives white space at either end of a line.
+    text = "".join(f"\n{line.strip()}" for line in lines) + "\n"
+    spans: list[Span] = []
+    at = 0
+    for heading, hunk, at_end in _hunks(body):
+        if heading and (found := text.find(f"\n{heading}\n", at)) >= 0:
+            at = found + len(heading) + 1
+        old = "".join(f"\n{line[1:].strip()}" for line in hunk if not line.startswith("+"))
+        if not old:
+            spans += _changes(hunk, lines, len(lines))
+            continue
+        found = (text.rfind if at_end else text.find)(old + "\n", at)
+        if found < 0:
+            return everything(lines)
+        spans += _changes(hunk, lines, text.count("\n", 0, found))
+        at = found + len(old)
+    return spans
+
+
+def _hunks(body: list[str]) -> list[tuple[str, list[str], bool]]:
+    hunks: list[tuple[str, list[str], bool]] = [("", [], False)]
+    for line in body:
+        if line.startswith("@@"):
+            hunks.append((line[2:].strip(), [], False))
+        elif line.startswith("*** End of File"):
+            hunks[-1] = (*hunks[-1][:2], True)
+        elif line.startswith("*** End Patch"):
+            break
+        else:
+            hunks[-1][1].append(line)
+    for _, hunk, _ in hunks:
+        while hunk and not hunk[-1]:
+            hunk.pop()
+    return hunks
+
+
+def _changes(hunk: list[str], lines: list[str], passed: int) -> list[Span]:
+    spans, added, replaces = [], [], False
+    for line in [*hunk, ""]:
+        if line.startswith("+"):
+            added.append(line[1:])
+            continue
+        if added and not replaces:
+            spans.append(inserted(lines, passed, added))
+        added, replaces = [], line.startswith("-")
+        passed += 1
+        if replaces:
+            spans.append((passed, passed))
+    return spans

@@ -1,0 +1,108 @@
+"""What a tool call does to a file, and on which lines."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+Span = tuple[int, int]
+"""First and last line, from 1. `(n + 1, n)` is the gap after line n, which only a symbol around it overlaps."""
+Locate = Callable[[list[str]], list[Span]]
+
+_MOST_DIFFED_LINES = 4000
+
+
+def everything(lines: list[str]) -> list[Span]:
+    return [(1, max(len(lines), 1))]
+
+
+class Touch(NamedTuple):
+    path: str
+    edits: bool = False
+    locate: Locate = everything
+    """Finds the spans in the file's present lines. It is called only for a file that has records."""
+    pattern: str = ""
+    """What a search looks for. It may name a symbol."""
+
+
+def split_lines(text: str) -> list[str]:
+    """As git and the parsers count them: `str.splitlines` also breaks at a form feed."""
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+
+
+def between(first: int, last: int) -> Locate:
+    return lambda lines: [(first, last)]
+
+
+def matching(patterns: Sequence[str]) -> Locate:
+    """At least the lines that these regular expressions match. They are never run: dialects differ, and some hang."""
+    needles = [needle for pattern in patterns for needle in _needles(pattern)]
+    if not needles or not all(needles):
+        return everything
+    return lambda lines: [
+        (number, number) for number, line in enumerate(map(str.lower, lines), 1) if any(n in line for n in needles)
+    ]
+
+
+def replacing(old: str, new: str, *, every: bool) -> Locate:
+    old, new = old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
+
+    def locate(lines: list[str]) -> list[Span]:
+        text = "\n".join(lines) + "\n"
+        if old not in text:
+            return []
+        return changed(lines, split_lines(text.replace(old, new, -1 if every and old else 1)))
+
+    return locate
+
+
+def rewriting(content: str) -> Locate:
+    return lambda lines: changed(lines, split_lines(content))
+
+
+def appending(text: str) -> Locate:
+    return lambda lines: [inserted(lines, len(lines), split_lines(text) or [""])]
+
+
+def changed(old: list[str], new: list[str]) -> list[Span]:
+    """The lines of `old` that do not survive into `new`, and the places where lines come in."""
+    start = _shared(old, new)
+    end = _shared(old[start:][::-1], new[start:][::-1])
+    before, after = old[start : len(old) - end], new[start : len(new) - end]
+    if not before:
+        return [inserted(old, start, after)] if after else []
+    if len(before) == 1 or max(len(before), len(after)) > _MOST_DIFFED_LINES:
+        return [(start + 1, start + len(before))]
+    from difflib import SequenceMatcher
+
+    return [
+        inserted(old, start + i, after[j:j_end]) if verb == "insert" else (start + i + 1, start + i_end)
+        for verb, i, i_end, j, j_end in SequenceMatcher(None, before, after).get_opcodes()
+        if verb != "equal"
+    ]
+
+
+def inserted(lines: list[str], after: int, new: Sequence[str]) -> Span:
+    """New lines change the code above when they carry on its block, and the code below when they decorate it."""
+    above = lines[after - 1] if 0 < after <= len(lines) else ""
+    if above.strip(" \t})];") and new[0].strip() and 0 < _indent(above) <= _indent(new[0]):
+        return after, after
+    if new[-1].lstrip().startswith(("@", "#[")):
+        return after + 1, after + 1
+    return after + 1, after
+
+
+def _shared(first: list[str], second: list[str]) -> int:
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((count for count, (a, b) in pairs if a != b), min(len(first), len(second)))
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _needles(pattern: str) -> list[str]:
+    """For each alternative, the longest text that a match must hold. It is empty where there is none."""
+    if re.search(r"\)\\?[?*{]|\(\?|\[[^]]{0,99}\|", pattern):
+        return [""]
+    plain = re.sub(r"\[[^[]{1,99}?\]\]?|.\\?[?*]|.?\\?\{[\d,]*\\?\}|\\\w", "\0", pattern.lower())
+    return [max(re.findall(r"[\w =:,'\"-]+", branch), key=len, default="") for branch in plain.split("|")]
