@@ -1,0 +1,28 @@
+"""Choose among the files that a name may mean."""
+
+import re
+from collections.abc import Iterable, Iterator
+from os.path import commonprefix
+
+from sidegraph.graph.facts import Import
+from sidegraph.graph.repository import Link, Repository
+
+_MOST_GUESSES = 8
+_TEST_FOLDER = r"(?:^|/)(?:[tT]ests?|src/(?:test\w*|\w+Test)|[^/]+Tests)/"
+
+
+def choose(path: str, item: Import, candidates: Iterable[str], *, sure: bool) -> Iterator[Link]:
+    """Links to the candidates nearest to `path`. The build, which is not read, picks among several: so those are
+    guesses, and so is a file of the tests for a file that is not."""
+    options = sorted(set(candidates) - {path})
+    shared = {option: len(commonprefix([option.split("/"), path.split("/")])) for option in options}
+    most = max(shared.values(), default=0)
+    for option in [option for option in options if shared[option] == most][:_MOST_GUESSES]:
+        visible = not re.search(_TEST_FOLDER, option) or re.search(_TEST_FOLDER, path)
+        yield Link(item, "resolved" if sure and visible and len(options) == 1 else "guessed", option)
+
+
+def ending_in(repository: Repository, suffix: str) -> list[str]:
+    """The files whose paths end with these folders and this name."""
+    suffix = re.sub(r"^(?:\.{0,2}/)+", "", suffix)
+    return [path for path in repository.named(suffix.rpartition("/")[2]) if f"/{path}".endswith(f"/{suffix}")]

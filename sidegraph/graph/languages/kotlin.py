@@ -1,0 +1,90 @@
+"""Kotlin. The members of a companion with no name of its own are named as callers write them: `Till.open`."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from sidegraph.graph.facts import Facts
+from sidegraph.graph.language import Language, text
+from sidegraph.graph.languages import _jvm
+from sidegraph.graph.repository import Link, Repository
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_QUERY = """
+[(class_declaration name: (_) @name) (object_declaration name: (_) @name) (companion_object name: (_) @name)
+ (type_alias type: (_) @name)] @class
+(function_declaration name: (_) @name) @function @params
+(secondary_constructor "constructor" @name) @method @params
+(property_declaration (variable_declaration . (identifier) @name) [(lambda_literal) (anonymous_function)]) @function
+(property_declaration (variable_declaration . (identifier) @name)) @constant
+(enum_entry (identifier) @name) @constant
+(source_file (_ (modifiers (visibility_modifier "private"))) @private)
+(class_declaration (delegation_specifiers (delegation_specifier
+  [(user_type (identifier) @base .) (user_type (identifier) @base . (type_arguments))
+   (constructor_invocation (user_type . (identifier) @base))])))
+
+(package_header (qualified_identifier) @package)
+(import (qualified_identifier)) @import
+(identifier) @reference
+[(type_parameter (identifier) @shadow) (parameter (identifier) @shadow) (class_parameter (identifier) @shadow)
+ (variable_declaration (identifier) @shadow) (enum_entry (identifier) @shadow) (function_declaration name: (_) @shadow)]
+
+(call_expression . [(identifier) @call (navigation_expression . (_) @receiver (identifier) @call .)])
+(parameter (identifier) @variable TYPE)
+(class_parameter (identifier) @variable TYPE)
+(variable_declaration (identifier) @variable TYPE)
+(property_declaration (variable_declaration . (identifier) @variable .) (call_expression . (identifier) @type))
+
+[(line_comment) (block_comment)] @comment
+""".replace("TYPE", "[(user_type . (identifier) @type .) (nullable_type (user_type . (identifier) @type .))]")
+
+# The grammar takes these names for keywords, though Kotlin does only where a declaration follows.
+_SOFT_KEYWORD = (
+    rb"(?<![\w@.])(?:(?:open|override|actual|expect|inner|operator|internal|external|final|annotation)(?= ?[-+=!.,:(?[])"
+    rb"|[gs]et(?= ?[-+=.[]))"
+)
+# It reads `@Module(...)` above a top-level class as an expression, and the class as its operand.
+_ANNOTATION_ARGUMENTS = rb"(?m)^(@[\w.]+)(\((?:[^()\"]|\"[^\"]*\"|\([^()]*\))*+\))"
+# It wants a line break or a semicolon after the last member of `class A { fun f() = 1 }`.
+_ONE_LINE_BODY = rb"(?m)^([^\n{}\"/]{0,200}\b(?:class|object|interface)\b[^\n{}]{0,200}\{[^\n]{0,200}\b(?:fun|va[lr]) [^\n]{0,200}[^\s;]) \}"
+
+
+def _prepare(source: bytes) -> bytes:
+    source = re.sub(_SOFT_KEYWORD, lambda found: b"_" + found[0][1:], source)
+    source = re.sub(_ANNOTATION_ARGUMENTS, lambda found: found[1] + _as_annotations(found[2]), source)
+    return re.sub(_ONE_LINE_BODY, rb"\1;}", source)
+
+
+def _as_annotations(arguments: bytes) -> bytes:
+    """Blank, except that `(A::class)` becomes `@A`, which is still a reference."""
+    return re.sub(rb".([\w.]+)::|.", lambda found: b"@%b  " % found[1] if found[1] else b" ", arguments)
+
+
+def _parameter(node: "Node") -> str:
+    """One child of a function. An extension's receiver counts as its first parameter."""
+    if node.type == "function_value_parameters":
+        return ", ".join(text(child.named_children[-1]) for child in node.named_children if child.type == "parameter")
+    return f"this {text(node)}" if node.next_sibling and node.next_sibling.type == "." else ""
+
+
+def _resolve(repository: Repository, path: str, facts: Facts) -> Iterator[Link]:
+    extensions = tuple((call.name, call.line) for call in facts.calls if call.receiver and call.name[:1].islower())
+    return _jvm.resolve(repository, path, facts._replace(references=facts.references + extensions))
+
+
+LANGUAGES = (
+    Language(
+        "kotlin",
+        (".kt", ".kts"),
+        "tree_sitter_kotlin.language",
+        _QUERY,
+        _resolve,
+        imports=_jvm.imports,
+        parameter=_parameter,
+        prepare=_prepare,
+        family="jvm",
+        implicit_self=True,
+    ),
+)
