@@ -31,7 +31,9 @@ def _locate(body: list[str], lines: list[str]) -> list[Span]:
     spans: list[Span] = []
     at = 0
     for heading, hunk, at_end in _hunks(body):
-        if heading and (found := text.find(f"\n{heading}\n", at)) >= 0:
+        if heading:
+            if (found := text.find(f"\n{heading}\n", at)) < 0:
+                return everything(lines)
             at = found + len(heading) + 1
         old = "".join(f"\n{line[1:].strip()}" for line in hunk if not line.startswith("+"))
         if not old:

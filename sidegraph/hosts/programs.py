@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable
 
-from sidegraph.hosts.touch import Locate, Touch, appending, between, everything, matching
+from sidegraph.hosts.touch import MOST_PATTERNS, Locate, Touch, appending, between, everything, matching
 
 STDIN = "-"
 
@@ -121,7 +121,7 @@ def _perl(args: list[str]) -> list[Touch]:
 def _addressed(scripts: list[str]) -> Locate:
     """The lines that sed commands work on, or all of them where that is not plain."""
     parts = [_address(part.strip()) for script in scripts for part in re.split(r"[;\n]", script) if part.strip()]
-    if not parts or everything in parts:
+    if not 0 < len(parts) <= MOST_PATTERNS or everything in parts:
         return everything
     return lambda lines: [span for part in parts for span in part(lines)]
 

@@ -8,6 +8,7 @@ Span = tuple[int, int]
 """First and last line, from 1. `(n + 1, n)` is the gap after line n, which only a symbol around it overlaps."""
 Locate = Callable[[list[str]], list[Span]]
 
+MOST_PATTERNS = 50
 _MOST_DIFFED_LINES = 4000
 
 
@@ -36,7 +37,7 @@ def between(first: int, last: int) -> Locate:
 def matching(patterns: Sequence[str]) -> Locate:
     """At least the lines that these regular expressions match. They are never run: dialects differ, and some hang."""
     needles = [needle for pattern in patterns for needle in _needles(pattern)]
-    if not needles or not all(needles):
+    if not 0 < len(needles) <= MOST_PATTERNS or not all(needles):
         return everything
     return lambda lines: [
         (number, number) for number, line in enumerate(map(str.lower, lines), 1) if any(n in line for n in needles)

@@ -112,6 +112,11 @@ def test_a_pattern_never_loses_a_line_that_it_matches(pattern):
     assert any(first <= 7 <= last for first, last in matching([pattern])(PAY))
 
 
+def test_a_flood_of_patterns_or_hunks_stands_for_the_whole_file():
+    assert shown(read_shell("sed -i '" + "s/RETRIES/N/;" * 99 + "' a; rg '" + "card|" * 99 + "x' b", "/r")) == "!a b"
+    assert shown(read_patch("*** Update File: a\n" + "@@ absent\n+x\n" * 99, "/r")) == "!a"
+
+
 PIECES = [*"'\"\\|&;()<>$`#*\n\0 ", "<<E", "\nE\n", "cat", "sed -i", "sed -n", "tail -", "rg", "cd", "sh -c", "9", "²"]
 PIECES += ["apply_patch", "\n*** Update File: a\n", "@@", "+", "-", "s/", ",", "p", "git", "mv", "~"]
 
