@@ -15,6 +15,7 @@ Imports.
     @dynamic      An import of something computed.
     @types        Imports inside it are type-only.
     @package      In force until the next one; with `@body`, inside that node, under the packages around it.
+                  With `@nested`, to the end of the file, under the packages before it.
     @reference    The start of a dotted name that may be declared in another file. After a dot it is none.
     @shadow       A name that this file gives to something of its own, such as a type parameter: never a reference.
     @private      A top-level definition that no other file can see.

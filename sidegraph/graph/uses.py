@@ -56,11 +56,9 @@ def _packages(syntax: Syntax) -> list[tuple[int, int, str]]:
     packages: list[tuple[int, int, str]] = []
     for _, captures in sorted(syntax.matches["package"], key=lambda match: match[1]["package"][0].start_byte):
         start, name = captures["package"][0].start_byte, syntax.name(captures["package"])
-        if "body" in captures:
-            outer = _package_at(packages, start)
-            packages.append((start, captures["body"][0].end_byte, f"{outer}.{name}" if outer else name))
-        else:
-            packages.append((start, len(syntax.source), name))
+        outer = _package_at(packages, start) if "body" in captures or "nested" in captures else ""
+        end = captures["body"][0].end_byte if "body" in captures else len(syntax.source)
+        packages.append((start, end, f"{outer}.{name}" if outer else name))
     return packages
 
 
@@ -78,10 +76,11 @@ def _imports(language: Language, syntax: Syntax, symbols: Symbols) -> Iterator[I
         names = ((member, alias),) if alias else ()
         module = ".".join(map(unquoted, captures["module"]))
         found.append((node.start_byte, Import(module, names, line(node), False, settings.get("form") or "")))
-    types = [node.byte_range for node in syntax.nodes("types")]
+    regions, types_end = syntax.nodes("types")[::-1], 0
     for byte, item in sorted(found, key=lambda pair: pair[0]):
-        type_only = item.type_only or any(start <= byte < end for start, end in types)
-        yield item._replace(type_only=type_only, within=symbols.at(byte))
+        while regions and regions[-1].start_byte <= byte:
+            types_end = max(types_end, regions.pop().end_byte)
+        yield item._replace(type_only=item.type_only or byte < types_end, within=symbols.at(byte))
 
 
 def _calls(syntax: Syntax, symbols: Symbols) -> Iterator[Call]:

@@ -8,7 +8,8 @@ from sidegraph.graph.facts import Import
 from sidegraph.graph.repository import Link, Repository
 
 _MOST_GUESSES = 8
-_TEST_FOLDER = r"(?:^|/)(?:[tT]ests?|src/(?:test\w*|\w+Test)|[^/]+Tests)/"
+# Tests and ports hold stand-ins for outside libraries, under the libraries' own names.
+_SET_APART = (r"(?:^|/)(?:[tT]ests?|src/(?:test\w*|\w+Test)|[^/]+Tests)/", r"/(?:js|native|js-native)/src/")
 
 
 def choose(path: str, item: Import, candidates: Iterable[str], *, sure: bool) -> Iterator[Link]:
@@ -18,7 +19,7 @@ def choose(path: str, item: Import, candidates: Iterable[str], *, sure: bool) ->
     shared = {option: len(commonprefix([option.split("/"), path.split("/")])) for option in options}
     most = max(shared.values(), default=0)
     for option in [option for option in options if shared[option] == most][:_MOST_GUESSES]:
-        visible = not re.search(_TEST_FOLDER, option) or re.search(_TEST_FOLDER, path)
+        visible = all(re.search(folder, path) for folder in _SET_APART if re.search(folder, option))
         yield Link(item, "resolved" if sure and visible and len(options) == 1 else "guessed", option)
 
 

@@ -1,0 +1,149 @@
+"""Rust. A path is followed down the tree of `mod` items, and leads to the file of the last module that it names."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from sidegraph.graph.facts import Import
+from sidegraph.graph.language import Language, line, text
+from sidegraph.graph.languages._crates import resolve
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_QUERY = """
+[(struct_item name: (_) @name) (enum_item name: (_) @name) (union_item name: (_) @name) (trait_item name: (_) @name)
+ (type_item name: (_) @name)] @class
+(mod_item name: (_) @name body: (_)) @namespace
+(impl_item type: (_) @name) @scope
+[(function_item name: (_) @name parameters: (_) @params)
+ (function_signature_item name: (_) @name parameters: (_) @params) (macro_definition name: (_) @name)] @function
+[(const_item name: (_) @name) (static_item name: (_) @name) (enum_variant name: (_) @name)] @constant
+
+[(use_declaration) (extern_crate_declaration) (mod_item !body)] @import
+[(scoped_identifier path: [(crate) (super) (self) (identifier)] @import)
+ (scoped_type_identifier path: [(crate) (super) (self) (identifier)] @import)]
+(token_tree [(crate) (super) (identifier)] @import . "::")
+
+(call_expression function: [CALLEE (generic_function function: [CALLEE])])
+(macro_invocation macro: (_) @call)
+(parameter pattern: (identifier) @variable type: [TYPE (reference_type type: [TYPE])])
+(let_declaration pattern: (identifier) @variable type: [TYPE])
+
+[(line_comment) (block_comment)] @comment
+""".replace(
+    "CALLEE",
+    "(identifier) @call (scoped_identifier path: (_) @receiver name: (_) @call)"
+    " (field_expression value: (_) @receiver field: (_) @call)",
+).replace("TYPE", "(type_identifier) @type (generic_type type: (type_identifier) @type)")
+
+
+def _imports(node: "Node") -> Iterator[Import]:
+    """Paths are given as if they stood at the top of the file, outside its inline modules."""
+    if node.type == "use_declaration":
+        for path, alias, leaf in _leaves(node.child_by_field_name("argument")):
+            pair = ("*", "*") if alias == "*" else ("", alias or path[-1])
+            yield Import(_from_top(path, node), (pair,), line(leaf), False)
+    elif node.type == "extern_crate_declaration":
+        name, alias = text(node.child_by_field_name("name")), text(node.child_by_field_name("alias"))
+        yield Import(name, (("", alias or name),), line(node), False)
+    elif node.type == "mod_item":
+        name, inline = _parts(node.child_by_field_name("name"))[0], _inline_modules(node)
+        names = (("", "::".join([*inline, name])),)
+        if file := _path_attribute(node):
+            yield Import("/".join([*inline, file]), names, line(node), False, "mod at")
+        else:
+            yield Import("/".join([*inline, name]), names, line(node), False, "mod")
+    elif not text(node)[:1].isupper() and (path := _path_from(node)):
+        yield Import(_from_top(path, node), (), line(node), False, "path")
+
+
+def _leaves(node: "Node | None") -> Iterator[tuple[list[str], str, "Node"]]:
+    """Each path of a `use` tree, with its alias."""
+    pending: list[tuple[list[str], Node | None]] = [([], node)]
+    while pending:
+        prefix, node = pending.pop()
+        if not node or node.is_extra:
+            continue
+        if node.type == "use_list":
+            pending += [(prefix, child) for child in reversed(node.named_children)]
+        elif node.type == "scoped_use_list":
+            pending.append((prefix + _parts(node.child_by_field_name("path")), node.child_by_field_name("list")))
+        else:
+            renamed = node.type == "use_as_clause"
+            path = prefix + _parts(node.child_by_field_name("path") if renamed else node)
+            alias = "*" if node.type == "use_wildcard" else text(node.child_by_field_name("alias"))
+            if path := path[:-1] if path[1:] and path[-1] == "self" else path:
+                yield path, alias, node
+
+
+def _parts(path: "Node | None") -> list[str]:
+    return re.findall(r"\w+", text(path).replace("r#", ""))
+
+
+def _path_from(first: "Node") -> list[str]:
+    """The path that starts at this node, in code or among a macro's tokens. That of a `use` is not wanted twice."""
+    if first.parent and first.parent.type == "token_tree":
+        path, node = _parts(first), first
+        if first.prev_sibling and first.prev_sibling.type in ("::", ".", "$"):
+            return []
+        while (colons := node.next_sibling) and colons.type == "::" and (after := colons.next_sibling):
+            if after.type not in ("identifier", "super"):
+                break
+            path, node = path + _parts(after), after
+        return path
+    while (parent := first.parent) and parent.type in ("scoped_identifier", "scoped_type_identifier"):
+        first = parent
+    return [] if parent and ("use_" in parent.type or parent.type == "visibility_modifier") else _parts(first)
+
+
+def _from_top(path: list[str], node: "Node") -> str:
+    if path[0] not in ("self", "super"):
+        return "::".join(path)
+    inline, path = _inline_modules(node), path[path[0] == "self" :]
+    while inline and path[:1] == ["super"]:
+        inline, path = inline[:-1], path[1:]
+    return "::".join(path if path[:1] == ["super"] else ["self", *inline, *path])
+
+
+def _inline_modules(node: "Node") -> list[str]:
+    names: list[str] = []
+    while parent := node.parent:
+        node = parent
+        if node.type == "mod_item":
+            names[:0] = _parts(node.child_by_field_name("name"))
+    return names
+
+
+def _path_attribute(item: "Node") -> str:
+    while (before := item.prev_named_sibling) and (before.type == "attribute_item" or before.is_extra):
+        if found := re.match(r'#\[\s*path\s*=\s*"([^"]+)"', text(before)):
+            return found[1]
+        item = before
+    return ""
+
+
+def _own_name(node: "Node") -> str:
+    """An `impl` for `&'a mut a::Till<T>` is named for `Till`."""
+    while inner := node.child_by_field_name("type") or node.child_by_field_name("name"):
+        node = inner
+    return text(node.child_by_field_name("trait") or node).removeprefix("r#")
+
+
+def _parameter(node: "Node") -> str:
+    return text(node) if node.type == "self_parameter" else text(node.child_by_field_name("type"))
+
+
+LANGUAGES = (
+    Language(
+        "rust",
+        (".rs",),
+        "tree_sitter_rust.language",
+        _QUERY,
+        resolve,
+        imports=_imports,
+        parameter=_parameter,
+        own_name=_own_name,
+        prefixes=("attribute_item",),
+    ),
+)

@@ -1,0 +1,103 @@
+"""Scala 2 and 3. An import may be relative to an open package, or may name a value."""
+
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+from sidegraph.graph.facts import Facts, Import
+from sidegraph.graph.language import Language, text
+from sidegraph.graph.languages._jvm import import_of, wildcards
+from sidegraph.graph.languages._packages import Scope, import_links, qualify, reference_links
+from sidegraph.graph.repository import Link, Repository
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_QUERY = """
+[(class_definition name: (_) @name) (object_definition name: (_) @name) (trait_definition name: (_) @name)
+ (enum_definition name: (_) @name) (full_enum_case name: (_) @name) (type_definition name: (_) @name)] @class
+[(function_definition name: (_) @name) (function_declaration name: (_) @name)] @function @params
+(val_definition pattern: (identifier) @name value: (lambda_expression)) @function
+[(val_definition pattern: (identifier) @name) (simple_enum_case name: (_) @name)
+ (given_definition name: (_) @name)] @constant
+(extends_clause type: [(type_identifier) @base (stable_type_identifier) @base (generic_type type: (_) @base)])
+
+(package_clause name: (_) @package !body) @nested
+(package_clause name: (_) @package body: (_) @body)
+(package_object name: (_) @package body: (_) @body)
+(package_clause name: (_) @module (#set! form "package"))
+[(import_declaration) (export_declaration)] @import
+[(identifier) (type_identifier)] @reference
+[(type_parameters name: (_) @shadow) (parameter name: (_) @shadow) (class_parameter name: (_) @shadow)
+ (val_definition pattern: (identifier) @shadow) (var_definition pattern: (identifier) @shadow)
+ (function_definition name: (_) @shadow) (simple_enum_case name: (_) @shadow)]
+
+(call_expression function: [CALLEE (generic_function function: [CALLEE])])
+(instance_expression . [(type_identifier) @call (generic_type type: (_) @call)])
+[(parameter name: (_) @variable type: (type_identifier) @type)
+ (class_parameter name: (_) @variable type: (type_identifier) @type)]
+
+[(comment) (block_comment)] @comment
+""".replace("CALLEE", "(identifier) @call (field_expression value: (_) @receiver field: (_) @call)")
+
+
+def _imports(node: "Node") -> Iterator[Import]:
+    """`import a.B, c.{D => E, _}`: a path ends at a comma, or in what it selects."""
+    path: list[str] = []
+    for child in [*node.children, None]:
+        if child and child.type in ("identifier", "operator_identifier"):
+            path.append(text(child))
+        elif child and child.is_named and not child.is_extra:
+            for selector in child.named_children if child.type == "namespace_selectors" else [child]:
+                yield from _selected(".".join(path), selector)
+            path = []
+        elif path and (not child or child.type == ","):
+            yield import_of(".".join(path), "", node)
+            path = []
+
+
+def _selected(path: str, selector: "Node") -> Iterator[Import]:
+    alias = text(selector.child_by_field_name("alias"))
+    if selector.type == "namespace_wildcard":
+        yield import_of(path, "*", selector)
+    elif selector.type.endswith("identifier") and alias != "_":
+        yield import_of(qualify(path, text(selector.child_by_field_name("name") or selector)), alias, selector)
+
+
+def _parameter(node: "Node") -> str:
+    listed = node.named_children if node.type == "parameters" else []
+    return ", ".join(text(child.child_by_field_name("type")) for child in listed if child.type == "parameter")
+
+
+def _resolve(repository: Repository, path: str, facts: Facts) -> Iterator[Link]:
+    clauses = accumulate((item.module for item in facts.imports if item.form == "package"), qualify)
+    opened = tuple(dict.fromkeys([facts.package, *reversed(list(clauses))]))
+    imports = tuple(item._replace(module=item.module.removeprefix("_root_.")) for item in facts.imports if item.names)
+    facts = facts._replace(imports=imports)
+    whole = wildcards(repository, facts, (*opened, ""))
+    roots = (*whole, *opened, "")
+    free = {name.partition(".")[0] for name, _ in facts.references}
+    free -= {part for symbol in facts.symbols for part in symbol.name.split(".")}
+    for item in imports:
+        first = item.module.partition(".")[0]
+        of_value = (first not in free and "_root_" not in free) or first[:1].isupper()
+        yield from (
+            link for link in import_links(repository, path, item, roots) if link.kind != "package" or not of_value
+        )
+        free -= {item.names[0][1]} - {first}
+    yield from reference_links(repository, path, facts, Scope([whole, *([name] for name in opened)], roots))
+
+
+LANGUAGES = (
+    Language(
+        "scala",
+        (".scala", ".sc"),
+        "tree_sitter_scala.language",
+        _QUERY,
+        _resolve,
+        imports=_imports,
+        parameter=_parameter,
+        family="jvm",
+        implicit_self=True,
+    ),
+)
