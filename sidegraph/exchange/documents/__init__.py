@@ -1,0 +1,1 @@
+"""Reading decision records as teams write them. Nothing here touches the store."""

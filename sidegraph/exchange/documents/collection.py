@@ -1,0 +1,103 @@
+"""Documents read together, so that the links between them decide which are still in force."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from sidegraph.exchange.documents.adr import Adr, NotARecord, read_adr
+from sidegraph.exchange.documents.dates import day_comes_first
+from sidegraph.exchange.documents.references import Reference, number_of, stem_of
+from sidegraph.exchange.documents.status import CLOSED
+from sidegraph.exchange.documents.words import fold
+
+
+class Documents(NamedTuple):
+    records: dict[str, Adr]
+    """By path."""
+    status: dict[str, str]
+    """Each one's stated status, or `superseded` where only its successor says so."""
+    predecessors: dict[str, list[str]]
+    skipped: dict[str, str]
+    """The reason, by path."""
+
+
+class Names:
+    """Finds a document by any name that it goes by, where only one does."""
+
+    def __init__(self, records: Iterable[Adr]) -> None:
+        self._paths: dict[str | int | None, list[str]] = defaultdict(list)
+        for adr in records:
+            for key in {(stem := fold(stem_of(adr.path))), _slug(stem), fold(adr.title), number_of(stem)} - {None, ""}:
+                self._paths[key].append(adr.path)
+
+    def find(self, reference: Reference, source: str) -> str | None:
+        """Links come before numbers, which are often used twice. The folder nearest to `source` wins."""
+        wanted = posixpath.normpath(posixpath.join(posixpath.dirname(source), reference.target))
+        for key in (fold(reference.stem), _slug(fold(reference.stem)), reference.number, fold(reference.text)):
+            if paths := [path for path in self._paths.get(key, ()) if path != source]:
+                near = wanted if reference.target else source
+                closeness = {path: (path == near, _shared_folders(path, near)) for path in paths}
+                best = [path for path in paths if closeness[path] == max(closeness.values())]
+                return best[0] if len(best) == 1 else None
+        return None
+
+
+def read_documents(texts: Mapping[str, str], named: Collection[str] = (), accept_unstated: bool = False) -> Documents:
+    records, skipped = {}, {}
+    day_first = day_comes_first(texts.values())
+    for path, text in sorted(texts.items()):
+        try:
+            records[path] = read_adr(path, text, day_first, path in named)
+        except NotARecord as reason:
+            skipped[path] = str(reason)
+    status = {
+        path: "accepted" if accept_unstated and adr.stated.status == "none" and not adr.plan else adr.stated.status
+        for path, adr in records.items()
+    }
+    predecessors = _predecessors(records)
+    once_accepted = [path for path in records if status[path] in ("accepted", "superseded", "deprecated")]
+    for path in once_accepted:
+        status |= {old: "superseded" for old in predecessors[path] if status[old] not in CLOSED}
+    return Documents(records, status, predecessors, skipped)
+
+
+def _predecessors(records: dict[str, Adr]) -> dict[str, list[str]]:
+    names = Names(records.values())
+
+    def found(references: list[Reference], source: str) -> list[str]:
+        return [path for reference in references if (path := names.find(reference, source))]
+
+    partial = {frozenset((path, other)) for path, adr in records.items() for other in found(adr.stated.partly, path)}
+    links = [(new, path) for path, adr in records.items() for new in found(adr.stated.successors, path)]
+    links += [
+        (path, old)
+        for path, adr in records.items()
+        for old in found(adr.stated.predecessors, path)
+        if frozenset((path, old)) not in partial or records[old].stated.status == "superseded"
+    ]
+    predecessors: dict[str, list[str]] = {path: [] for path in records}
+    for new, old in dict.fromkeys(links):
+        if records[old].stated.status != "rejected" and not records[new].plan and not _leads_to(predecessors, old, new):
+            predecessors[new].append(old)
+    return predecessors
+
+
+def _leads_to(predecessors: dict[str, list[str]], start: str, goal: str) -> bool:
+    seen, waiting = set(), [start]
+    while waiting:
+        if (path := waiting.pop()) not in seen:
+            seen.add(path)
+            waiting += predecessors[path]
+    return goal in seen
+
+
+def _slug(stem: str) -> str:
+    """A link often keeps the number that a record had before it was merged."""
+    return re.sub(r"^(adr\W?)?[\d\W_]*", "", stem)
+
+
+def _shared_folders(one: str, other: str) -> tuple[int, bool]:
+    mine, theirs = one.split("/")[:-1], other.split("/")[:-1]
+    return len(posixpath.commonprefix([mine, theirs])), mine == theirs

@@ -1,0 +1,138 @@
+"""The labelled values of a record: front matter, `Label: value` lines, table rows and short sections."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sidegraph.exchange.documents.sections import Page, Section
+from sidegraph.exchange.documents.words import fold, pattern, plain, role_of
+
+_BODY = ("context", "decision", "options", "alternatives", "consequences")
+_SLOTS = ("status", "date", "title")
+_ITEM = re.compile(r"\s*(?:>\s*)*(?:[-*+]|\d+\.) ")
+_LABELLED = re.compile(r"[^\w\[(]*([^\W\d][^:：\[\](),.]{0,30}?)[*_\s]*[:：]+(?!//)(?:[*_]+(?=\s|$))?\s*(.*)", re.S)
+_BOLD_LABEL = re.compile(r"[-*+ ]*?(?:\*\*|__)?(\w+)(?:\*\*|__| +[-–—=](?= ))[\s–—-]*(.+)")
+_NEXT_FIELD = re.compile(r"<br ?/?>|\s[·•|]\s+(?=[^:：|·•]{1,24}[:：])|(?<=\S)\s+(?=\*\*[^*:]{1,20}(?::\*\*|\*\*:))")
+
+
+class Field(NamedTuple):
+    label: str
+    """Folded and plain. Empty for a line that has none."""
+    value: str
+
+
+def header_fields(page: Page) -> list[Field]:
+    """What stands before the body, and the sections anywhere whose heading is a label."""
+    found = [Field(_label(key), _flat(value)) for key, value in page.front.items()]
+    header, outermost = True, page.find("status")
+    for at, section in enumerate(page.sections):
+        opening = at == 0 or (at == 1 and not section.role)
+        header = header and section.role not in _BODY and (at < 3 or bool(section.role) or section.level == 1)
+        if (at in outermost and not _nested(page, at)) or (header and section.role in ("date", "title")):
+            own = [field for line in [section.heading] if (field := _labelled(line)).value and field.label]
+            found += own + _section_fields(section, alone=not own)
+        elif is_link_label(label := _label(section.heading)):
+            found.append(Field(label, "\n".join(statements(section.prose))))
+        elif opening or (header and section.role != "changelog"):
+            found += fields_in(section.prose)
+    return found
+
+
+def fields_in(lines: list[str]) -> list[Field]:
+    found: list[Field] = []
+    waiting = False
+    for statement in statements(_untabled(lines)):
+        field = _labelled(statement)
+        listed = found and _ITEM.match(statement) and (waiting or "\n" in found[-1].value)
+        if (waiting and not field.label) or (listed and not field.label):
+            found[-1] = Field(found[-1].label, f"{found[-1].value}\n{statement}")
+            waiting = False
+        else:
+            found.append(field)
+            waiting = bool(field.label) and not field.value
+    return found
+
+
+def statements(lines: list[str]) -> list[str]:
+    """Paragraphs, list items and fields, each on one line."""
+    found: list[str] = []
+    wrapped = False
+    for line in lines:
+        text = re.sub(r"^[\s>]+", "", line)
+        if wrapped and text and not (_ITEM.match(line) or text[0] == "|" or _labelled(text).label):
+            found[-1] += f" {text}" if text[0].islower() or not _is_short(found[-1]) else f". {text}"
+        elif text:
+            found += _NEXT_FIELD.split(text[:2000])
+        wrapped = bool(text) and len(found[-1]) < 2000
+    return found
+
+
+def is_link_label(label: str) -> bool:
+    return bool(pattern("<supersedes>|<superseded> ?<preposition>").fullmatch(label))
+
+
+def _is_short(statement: str) -> bool:
+    """A line that ends without a stop, as a status does, and is not wrapped."""
+    return len(text := fold(plain(statement))) < 45 and not pattern(r"(<preposition>|[:,@]|adr)$").search(text)
+
+
+def _section_fields(section: Section, alone: bool) -> list[Field]:
+    """Its text as the value of its heading, apart from the fields that it holds."""
+    inner = [field for field in fields_in(section.prose) if role_of(field.label) or is_link_label(field.label)]
+    rest = [line for line in statements(_untabled(section.prose)) if role_of(_labelled(line).label) not in _SLOTS]
+    return [Field(section.role if alone else "", "\n".join(rest)), *inner]
+
+
+def _nested(page: Page, at: int) -> bool:
+    """It belongs to an option."""
+    return any(page.sections[at] in page.under(parent) for parent in page.find("options", "alternatives"))
+
+
+def _labelled(statement: str) -> Field:
+    if found := _LABELLED.fullmatch(statement):
+        return Field(_label(found[1]), found[2])
+    if (found := _BOLD_LABEL.fullmatch(statement)) and role_of(found[1]) in _SLOTS:
+        return Field(_label(found[1]), found[2])
+    bare = len(statement) < 30 and "(" not in statement and role_of(statement) in _SLOTS
+    if bare and not pattern(r"\W*<accepted>").match(fold(statement)):
+        return Field(role_of(statement), "")
+    return Field("", statement)
+
+
+def _untabled(lines: list[str]) -> list[str]:
+    """Table rows as `label: value` lines, whether the labels run down the side or along the top."""
+    rows = [
+        [cell.strip() for cell in re.split(r"(?<!\\)\|", line.strip().strip("|"))] if line.lstrip()[:1] == "|" else line
+        for line in lines
+        if not re.fullmatch(r"\s*[|+][-|+:= ]*", line)
+    ]
+    return list(_row_lines(rows))
+
+
+def _row_lines(rows: list[list[str] | str]) -> Iterator[str]:
+    top: list[str] = []
+    for row in rows:
+        if isinstance(row, str):
+            top = top if not row else []
+            yield row
+        elif top:
+            yield from (f"- {label}: {value}" for label, value in zip(top, row, strict=False))
+        elif _names_columns(row):
+            top = row
+        else:
+            yield f"- {plain(row[0]).rstrip(':：')}: {' | '.join(row[1:])}" if len(row) > 1 else f"- {row[0]}"
+
+
+def _names_columns(row: list[str]) -> bool:
+    labels = sum(role_of(cell) in ("status", "date") for cell in row)
+    return labels > (len(list(filter(None, row))) <= 2) and not re.search(r"\d", "".join(row))
+
+
+def _label(text: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=By$)|[-_]", " ", plain(text))
+    return re.sub(r"^\W+|\W+$", "", fold(spaced))
+
+
+def _flat(value: object) -> str:
+    values = value if isinstance(value, list) else [value]
+    return ", ".join(item for item in values if isinstance(item, str))

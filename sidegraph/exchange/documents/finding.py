@@ -1,0 +1,51 @@
+"""Where decision records and plans are usually kept."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+
+from sidegraph.exchange.documents.references import CITATION
+
+_SUFFIXES = {".md": ".md", ".mdx": ".md", ".markdown": ".md", ".rst": ".rst", ".adoc": ".adoc", ".asciidoc": ".adoc"}
+_DECISIONS = re.compile(
+    r"(?:^|/)(?:[._]|\d+[-_. ]+)?(?:(?:\w+[-_])?adrs?|(?:(?:architectur(?:e|al)|design|tech(?:nical)?)[-_ ])?"
+    r"decisions?(?:[-_ ]?(?:records?|logs?))?|(?:architektur)?entscheidungen|décisions|decisiones|架构决策|决策记录)(?=/)",
+    re.I,
+)
+_USUAL_PLANS = re.compile(r"(?:^|/)(?:openspec/changes|specs(?=/\d{3}-[^/]+/)|_?bmad-output)(?=/)", re.I)
+_PLANS = re.compile(
+    r"(?:^|/)(?:(?:openspec|\.specify|\.kiro|[._]?bmad[\w-]*|plans|planning-artifacts|stories|superpowers)/"
+    r"|specs/[^/]+/|changes/.+/|(?:prd|plan)\.md$)",
+    re.I,
+)
+_NOT_OURS = re.compile(
+    r"(?:^|/)(?:node_modules|vendor|third[-_]party|(?:\w+-)?tests?|testdata|_*fixtures_*|examples?|templates?|skills"
+    r"|versioned_docs|i18n)/",
+    re.I,
+)
+
+
+def suffix_of(path: str) -> str:
+    """`.md`, `.rst` or `.adoc`; empty for a file that is no document."""
+    return _SUFFIXES.get(posixpath.splitext(path)[1].lower(), "")
+
+
+def in_decisions_folder(path: str) -> bool:
+    return bool(_DECISIONS.search(path) or CITATION.search(posixpath.basename(path)))
+
+
+def is_plan(path: str) -> bool:
+    return bool(_PLANS.search(path)) and not in_decisions_folder(path)
+
+
+def usual_folders(paths: Iterable[str]) -> list[str]:
+    """The outermost folders of decision records and plans among these files."""
+    folders = set()
+    for path in paths:
+        if not suffix_of(path) or _NOT_OURS.search(path):
+            continue
+        if found := _DECISIONS.search(path) or _USUAL_PLANS.search(path):
+            folders.add(path[: found.end()])
+        elif CITATION.match(name := posixpath.basename(path)) or "record-architecture-decisions" in name:
+            folders.add(posixpath.dirname(path) or path)
+    return sorted(folder for folder in folders if not any(folder.startswith(f"{other}/") for other in folders))

@@ -1,0 +1,230 @@
+"""What a record says of its own status, and of the records that it replaces or that replace it."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from sidegraph.exchange.documents.dates import date_pattern, dates_in
+from sidegraph.exchange.documents.fields import Field, fields_in, is_link_label, statements
+from sidegraph.exchange.documents.references import Reference, Sentence, sentence
+from sidegraph.exchange.documents.sections import Page
+from sidegraph.exchange.documents.words import fold, pattern, plain, role_of
+
+CLOSED = ("rejected", "superseded", "deprecated")
+_STATUS = "(?:" + "|".join(f"(?P<{name}><{name}>)" for name in ("proposed", *CLOSED, "accepted")) + ")"
+_OPENING = r"(?:[^\w@]|\d|<filler>|<itself>)*?"
+_CLAUSE = re.compile(r"(?:^|[;,(:。、–—→|]|\. | -+ |[-=]>| (?=but |and ))")
+_CLAUSE_END = re.compile(r"[;,(。、–—]|\.(?: |$)| -+ |$")
+
+
+class Stated(NamedTuple):
+    status: str
+    """`accepted`, `proposed`, one of `CLOSED`, `unknown` for words that we do not know, or `none`."""
+    words: str
+    successors: list[Reference]
+    predecessors: list[Reference]
+    partly: list[Reference]
+    """Records on either side of a supersession that it calls partial."""
+
+
+class _Claim(NamedTuple):
+    status: str
+    date: str
+    step: bool
+    """An arrow leads to it."""
+
+
+def stated(page: Page, fields: list[Field], title: str, path: str) -> Stated:
+    slots = [field.value for field in fields if role_of(field.label) == "status"] or _stray_slot(page)
+    slots = [value for value in map(_without_menu, slots) if value.strip()]
+    readings = [_read_slot(value) for value in slots]
+    remarks = [sentence(line) for line in _remarks(page, fields)]
+    readings += [claim.status for remark in remarks for claim in _claims(remark, slot=False) if claim.status in CLOSED]
+    readings += _from_names(title, path)
+    status = next((name for name in readings if name in CLOSED), "")
+    status = status or next((name for name in ("proposed", "accepted", "unknown") if name in readings), "none")
+    said = [sentence(line) for value in slots for line in _joined(value)] + remarks
+    successors, partly = _linked(said, r"<superseded>(?: ?<preposition>)?|<deprecated> (?:by|in favou?r of)")
+    predecessors, in_part = _linked(said, "<supersedes>")
+    words = plain(slots[0].strip().partition("\n")[0])[:200] if slots else ""
+    return Stated(status, words, successors if status in CLOSED else [], predecessors, partly + in_part)
+
+
+def _read_slot(value: str) -> str:
+    lines = [sentence(line) for line in _joined(value)]
+    claims = [claim for at, line in enumerate(lines) for claim in _claims(line, slot=not at or _is_entry(line))]
+    if not claims:
+        told = pattern(rf"^[^.\"]*\b(?:ha(?:s|ve) been|was|were|is) (?:now )?{_STATUS}").match(lines[0].text)
+        return told.lastgroup or "" if told and not re.search(r"\b(if|when|once|until|no)\b", told[0]) else "unknown"
+    if all(claim.date for claim in claims) and len({claim.date for claim in claims}) > 1:
+        newest_first = claims[0].date > claims[-1].date
+        return max(claims if newest_first else claims[::-1], key=lambda claim: claim.date).status
+    closing = [claim.status for claim in claims if claim.status in CLOSED]
+    steps = [claim.status for claim in claims[1:] if claim.step or (claim.date and claim.status == "accepted")]
+    return (closing or steps[-1:] or [claims[0].status])[0]
+
+
+def _claims(line: Sentence, slot: bool) -> Iterator[_Claim]:
+    """Each clause that opens with a status. In a status slot, the first is believed whatever follows it."""
+    text = date_pattern().sub(lambda found: "0" * len(found[0]), line.text)
+    seen = -1
+    for clause in _CLAUSE.finditer(text):
+        lead = slot and seen < 0 and not pattern("[a-z]{3}").search(text, 0, clause.start())
+        found = pattern(rf"{_OPENING}(?:(?P<partly><partial>) ?)?{_STATUS}").match(text, clause.end())
+        if not found or found.end() <= seen:
+            continue
+        seen, status, rest = found.end(), found.lastgroup or "", text[found.end() :]
+        if status in CLOSED and pattern(r" ?<preposition>[^\w@]*(?:$|<nothing>)").match(rest) and ":" in rest:
+            continue
+        if status in CLOSED and (found["partly"] or _is_partial(found[status], rest, lead)):
+            if lead:
+                yield _Claim("proposed" if status == "rejected" else "accepted", "", False)
+        elif lead or (_ends_clause(rest) and (slot or _is_about_itself(text, found))):
+            near = line.text[clause.end() : seen + len(re.split(r"[;,→]|\. ", rest)[0])]
+            yield _Claim(status, next(iter(dates_in(near, True)), ""), clause[0] in ("→", "->", "=>"))
+
+
+def _ends_clause(rest: str) -> bool:
+    """Unlike "deprecated endpoints go" or "superseded ADR-3", which is about something else."""
+    return bool(pattern(r"\s*(?:$|[^\w\s@-]|- |\d|<preposition>|[^\x00-\x7f])").match(rest))
+
+
+def _is_about_itself(text: str, found: re.Match[str]) -> bool:
+    before = re.split(r"\. |。", text[: found.start(found.lastgroup or 0)])[-1]
+    return bool(pattern(rf"{_OPENING}(?:<accepted>{_OPENING})?").fullmatch(before))
+
+
+def _is_partial(verb: str, rest: str, lead: bool) -> bool:
+    if lead:
+        scope = _CLAUSE_END.split(rest)[0] + "".join(re.findall(r"^[^(.;]{0,12}\(([^)]{0,40})\)", rest))
+        return bool(pattern("<partial>").search(verb + scope))
+    return bool(
+        pattern(r"<partial>|@\W{0,2}(?:for|on|regarding|as to|with respect)\b(?! \d)").search(
+            verb + rest.split(". ")[0]
+        )
+    )
+
+
+def _is_entry(line: Sentence) -> bool:
+    """A line of a history, or a bare status under guidance."""
+    return len(line.text) < 30 or bool(date_pattern().match(line.text.lstrip("-+ ")))
+
+
+def _joined(value: str) -> list[str]:
+    """Its lines, with a list drawn up into the line that introduces it."""
+    lines: list[str] = []
+    listing = False
+    for line in filter(None, value.split("\n")):
+        if lines and (plain(lines[-1]).endswith(":") or (listing and re.match(r"\s*[-*+] ", line))):
+            lines[-1] += f"{' ∙' if listing else ''} {line.lstrip('-*+ ')}"
+            listing = True
+        else:
+            lines.append(line)
+            listing = False
+    return lines
+
+
+def _without_menu(value: str) -> str:
+    """A list of every status says nothing, unless one is ticked or bold."""
+    lines = [re.sub(r"\[[xX]\]", "", line) for line in value.split("\n") if not re.match(r"\W*\[ \]", line)]
+    lines = [
+        line
+        for line in lines
+        if line.strip() and not pattern(r"\W*<nothing>\W*").fullmatch(fold(line).replace("tbd", "?!t"))
+    ]
+    for at, line in enumerate(lines):
+        items = re.split(r"\||/| or |, ", line, flags=re.I)
+        if len(_bare_statuses(items)) > (1 if "|" in line else 2):
+            bold = [item for item in items if item.count("**") == 2]
+            return bold[0] if len(bold) == 1 else "\n".join(lines[:at] if _bare_statuses(lines[:at]) else [])
+    return "" if len(_bare_statuses(lines)) > 2 else "\n".join(lines)
+
+
+def _bare_statuses(items: Iterable[str]) -> set[str | None]:
+    bare = pattern(rf"\W*{_STATUS}(?: <preposition>\D*)?\W*")
+    return {found.lastgroup for item in items if (found := bare.fullmatch(fold(plain(item))))}
+
+
+def _stray_slot(page: Page) -> list[str]:
+    """A status line in the body counts when it is the only one, since options have them too."""
+    options = [inner for at in page.find("options", "alternatives") for inner in [page.sections[at], *page.under(at)]]
+    lines = [line for section in page.sections if section not in options for line in section.prose]
+    found = [
+        field.value
+        for line in lines
+        if pattern(r"\W*<status>\W*:").match(fold(line[:40]))
+        for field in fields_in([line])[:1]
+    ]
+    badges = [
+        line
+        for section in page.sections[:2]
+        for line in section.prose
+        if re.search(r"(?i)!\[.*badge/(status|adr)", line)
+    ]
+    return badges or (found if len(found) == 1 and _read_slot(found[0] or "?") != "unknown" else [])
+
+
+def _remarks(page: Page, fields: list[Field]) -> Iterator[str]:
+    """What may speak of supersession outside the status: the header, the links, and "This ADR ..." anywhere."""
+    related = [field for section in page.sections if section.role == "related" for field in fields_in(section.prose)]
+    for field in fields + [field for field in related if is_link_label(field.label) or _opens_with_link(field.value)]:
+        if is_link_label(field.label):
+            yield from _joined(f"{field.label}:\n{field.value.strip()}")
+        elif not field.label or pattern(rf"{_OPENING}(?:{_STATUS}.*)?").fullmatch(field.label):
+            yield from _joined(f"{field.label}: {field.value}" if field.label else field.value)
+    for section in page.sections:
+        if pattern("<itself> ?(?:<supersedes>|<superseded>|<deprecated>|<filler>|<partial>)").search(
+            fold(" ".join(section.prose))
+        ):
+            for part in re.split(r"(?<=[a-z)*]\.) |\n", "\n".join(statements(section.prose))):
+                if pattern(r"(?:\W|\d|<filler>)*<itself>").match(fold(plain(part))):
+                    yield part
+
+
+def _opens_with_link(line: str) -> bool:
+    return bool(pattern(r"\W*(?:<partial> )?(?:<supersedes>|<superseded> <preposition>)").match(fold(plain(line))))
+
+
+def _linked(lines: list[Sentence], verb: str) -> tuple[list[Reference], list[Reference]]:
+    """The references that this verb takes: those that it takes whole, and those that it takes in part."""
+    whole: list[Reference] = []
+    partly: list[Reference] = []
+    for line in lines:
+        for found in pattern(verb).finditer(line.text):
+            before = re.split(r"[;,(。–—]|\. | -+ ", line.text[: found.start()])[-1]
+            end = pattern(r"(?<!@)\. |@\. |[;。]|<supersedes>|<superseded>|$").search(line.text, found.end())
+            stop = end.start() + end[0].startswith("@") if end else len(line.text)
+            whole += line.within(*found.span())
+            if pattern("<partial>").search(before):
+                partly += line.within(found.end(), stop)
+            elif pattern(rf"{_OPENING}(?:<accepted>{_OPENING})?").fullmatch(before):
+                for reference, complete in _objects(line, found.end(), stop, passive=verb != "<supersedes>"):
+                    (whole if complete else partly).append(reference)
+    return whole, partly
+
+
+def _objects(line: Sentence, start: int, stop: int, passive: bool) -> Iterator[tuple[Reference, bool]]:
+    for item in re.compile("[^∙]+").finditer(line.text, start, stop):
+        lead = r"[^@]{0,30}" if passive else r"(?:\W|the|earlier|previous|adr)*"
+        run = pattern(rf"{lead}@(?:(?:\W|and|und|et|y|\([^()@]*\))*@)*").match(line.text, item.start(), item.end())
+        if not run:
+            if pattern("<partial>").search(item[0]):
+                yield from ((reference, False) for reference in line.within(*item.span()))
+            continue
+        rest = line.text[run.end() : item.end()]
+        narrowed = pattern(r"'s|\W*(?:d\d|decision \w)| (?:for|on|where|regarding|as to|with respect)\b(?! \d)").match(
+            rest
+        )
+        complete = not pattern("<partial>").search(item[0]) and (passive or not narrowed)
+        yield from ((reference, complete) for reference in line.within(*run.span()))
+
+
+def _from_names(title: str, path: str) -> list[str]:
+    """A tag such as `[DEPRECATED]` in the title, or a folder such as `rejected/`."""
+    tags = re.findall(r"^\W*\[([^\]]+)\]|[(\[]([^()\[\]]+)[)\]]$|^(\w+):| [-–—] (\w+)$", title)
+    names = ["".join(tag) for tag in tags] + [
+        re.sub("^_?archive$", "archived", posixpath.basename(posixpath.dirname(path)))
+    ]
+    found = [pattern(rf"_?{_STATUS}(?: <preposition> .*)?").fullmatch(fold(name)) for name in names]
+    return [match.lastgroup for match in found if match and match.lastgroup in CLOSED]
