@@ -2,25 +2,21 @@
 
 import os
 import re
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 from zlib import crc32
 
-from sidegraph.graph.facts import VERSION, Facts, Outline, from_plain, to_plain
+from sidegraph.graph.facts import VERSION, Facts, Outline, Plain, from_plain, to_plain
 from sidegraph.graph.language import Language, language_for
 
 if TYPE_CHECKING:
     from sidegraph.cache import Cache
     from sidegraph.worktree import Tree
 
-T = TypeVar("T")
-
-_THREADS = 2
-_WORTH_THREADS = 32
+_WORTH_WORKERS = 200
 _MAX_BYTES = 1 << 20
 _LONGEST_AVERAGE_LINE = 300
+_BYTES_PER_SIGN = 40
 _GENERATED = (
     rb"(?im)^[ \t]*(?:#|//|/?\*|<!--)[ \t*/!]*"
     rb"(?:@generated\b|<auto-?generated|.{0,80}generated\b.{0,200}\bdo not (?:edit|modify)\b)"
@@ -43,10 +39,13 @@ def extract(path: str, source: bytes) -> Facts:
     if language.read:
         bodies = language.read(source.decode(errors="replace")).bodies
         return Facts(symbols=tuple(body.symbol for body in bodies), lines=lines)
-    from sidegraph.graph.syntax import parse
+    from sidegraph.graph.syntax import Tangled, parse
     from sidegraph.graph.uses import read_facts
 
-    return read_facts(language, parse(language, source))._replace(lines=lines)
+    try:
+        return read_facts(language, parse(language, source))._replace(lines=lines)
+    except (Tangled, RecursionError):
+        return Facts(lines=lines, skipped="tangled")
 
 
 def outline(path: str, source: bytes) -> Outline:
@@ -56,55 +55,50 @@ def outline(path: str, source: bytes) -> Outline:
     if language.read:
         return language.read(source.decode(errors="replace"))
     from sidegraph.graph.symbols import Symbols
-    from sidegraph.graph.syntax import parse
+    from sidegraph.graph.syntax import Tangled, parse
 
-    syntax = parse(language, source, outline_only=True)
-    return Outline(Symbols(language, syntax).bodies(), syntax.broken, language.indented)
+    try:
+        syntax = parse(language, source, outline_only=True)
+        return Outline(Symbols(language, syntax).bodies(), syntax.broken, language.indented)
+    except (Tangled, RecursionError):
+        return Outline(broken=True)
 
 
 def facts_of(tree: "Tree", path: str, cache: "Cache") -> Facts:
-    return dict(facts_of_many(tree, [path], cache))[path] if path in tree.files and language_for(path) else Facts()
+    if path not in tree.files or not language_for(path):
+        return Facts()
+    return from_plain(dict(plain_facts(tree, [path], cache))[path])
 
 
-def facts_of_many(tree: "Tree", paths: Iterable[str], cache: "Cache") -> Iterator[tuple[str, Facts]]:
+def plain_facts(tree: "Tree", paths: Iterable[str], cache: "Cache") -> Iterator[tuple[str, Plain]]:
     """For files of the tree in known languages, in any order."""
+    from sidegraph.worktree import is_blob  # It loads `subprocess`, which `language_of` must not.
+
     missing = []
     for path in paths:
         if plain := cache.get(_cache_key(path, tree.files[path])):
-            yield path, from_plain(plain)
+            yield path, plain
         else:
             missing.append(path)
-    for path, facts, keep in _in_threads(partial(_read_and_extract, tree), missing):
-        if keep:
-            cache.put(_cache_key(path, tree.files[path]), to_plain(facts))
-        yield path, facts
-
-
-def _in_threads(work: Callable[[str], T], paths: list[str]) -> Iterator[T]:
-    """Parsing releases the interpreter's lock. Processes would run again a calling script that has no main guard."""
-    if len(paths) < _WORTH_THREADS:
-        yield from map(work, paths)
-        return
-    from concurrent.futures import Future, ThreadPoolExecutor
-
-    with ThreadPoolExecutor(_THREADS) as pool:
-        running: deque[Future[T]] = deque()
-        for path in paths:
-            running.append(pool.submit(work, path))
-            if len(running) > _WORTH_THREADS:
-                yield running.popleft().result()
-        yield from (future.result() for future in running)
-
-
-def _read_and_extract(tree: "Tree", path: str) -> tuple[str, Facts, bool]:
-    """With whether the facts are surely those of the file's blob: it may have changed since the scan."""
-    source = tree.read(path)
-    if source is None:
+    unread = dict.fromkeys(missing)
+    sources = ((path, source) for path in missing if (source := tree.read(path)) is not None)
+    for (path, source), plain in _extracted(sources, len(missing)):
+        if is_blob(source, tree.files[path]):  # It may have changed since the scan.
+            cache.put(_cache_key(path, tree.files[path]), plain)
+        del unread[path]
+        yield path, plain
+    for path in unread:
         full = os.path.join(tree.git.root, path)
         large = os.path.lexists(full) and os.lstat(full).st_size > _MAX_BYTES
-        return path, Facts(skipped="large" if large else "unreadable"), False
-    blob = tree.files[path]
-    return path, extract(path, source), _is_blob(source, blob) or _is_blob(source.replace(b"\r\n", b"\n"), blob)
+        yield path, to_plain(Facts(skipped="large" if large else "unreadable"))
+
+
+def _extracted(sources: Iterable[tuple[str, bytes]], count: int) -> Iterator[tuple[tuple[str, bytes], Plain]]:
+    if count < _WORTH_WORKERS:
+        return ((source, to_plain(extract(*source))) for source in sources)
+    from sidegraph.graph.workers import extract_in_parallel
+
+    return extract_in_parallel(sources)
 
 
 def _cache_key(path: str, blob: str) -> str:
@@ -126,11 +120,6 @@ def _reason_to_skip(language: Language, source: bytes) -> str:
         return ""
     if re.search(_GENERATED, source[:1500]):
         return "generated"
-    return "minified" if len(source) > _LONGEST_AVERAGE_LINE * (source.count(b"\n") + 10) else ""
-
-
-def _is_blob(content: bytes, blob: str) -> bool:
-    import hashlib
-
-    algorithm = "sha1" if len(blob) == 40 else "sha256"
-    return hashlib.new(algorithm, b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest() == blob
+    long_lines = len(source) > _LONGEST_AVERAGE_LINE * (source.count(b"\n") + 3)
+    dense = long_lines and sum(map(source.count, b";{(=")) * _BYTES_PER_SIGN > len(source)  # Not just a long string.
+    return "minified" if dense else ""

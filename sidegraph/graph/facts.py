@@ -4,6 +4,8 @@ from typing import Any, NamedTuple
 
 VERSION = 1
 """Raise it when the same files would give other facts or links."""
+Plain = tuple[Any, ...]
+"""`Facts` as `marshal` takes them."""
 
 
 class Symbol(NamedTuple):
@@ -90,12 +92,11 @@ class Outline(NamedTuple):
     """Indentation carries meaning in this language."""
 
 
-def to_plain(facts: Facts) -> tuple[Any, ...]:
-    """As `marshal` takes it."""
+def to_plain(facts: Facts) -> Plain:
     return (*([tuple(item) for item in items] for items in facts[:4]), *facts[4:])
 
 
-def from_plain(plain: tuple[Any, ...]) -> Facts:
+def from_plain(plain: Plain) -> Facts:
     symbols, imports, calls, markers, *rest = plain
     return Facts(
         tuple(map(Symbol._make, symbols)),

@@ -9,6 +9,9 @@ from sidegraph.graph.facts import Body, Symbol
 from sidegraph.graph.language import Language, line
 from sidegraph.graph.syntax import DEFINITIONS, Captures, Syntax, dotted
 
+_BLANK = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+_MOST_SIBLINGS = 50  # Stepping to a sibling takes time in proportion to their number.
+
 
 class _Definition(NamedTuple):
     first: Node
@@ -68,13 +71,15 @@ class Symbols:
 
     def _extent(self, nodes: list[Node], role: str) -> tuple[Node, Node]:
         first, last = nodes[0], nodes[-1]
+        wrappers, prefixes = self._language.wrappers, self._language.prefixes
         if role == "scope":
             return first, last
-        wrappers, prefixes = self._language.wrappers, self._language.prefixes
         while wrappers and (parent := first.parent) and parent.type in wrappers and _wraps_one(parent, first):
             first = last = parent
         before = first.prev_named_sibling if prefixes else None
-        while before and (before.type in prefixes or before.is_extra):
+        for _ in range(_MOST_SIBLINGS):
+            if not before or not (before.type in prefixes or before.is_extra):
+                break
             first = before if before.type in prefixes else first
             before = before.prev_named_sibling
         return first, last
@@ -93,8 +98,10 @@ class Symbols:
         if self.spans and self.spans[-1] == span and self._open[-1].role != "scope":
             self._close(span[1])  # Names that one statement defines are siblings.
         outer = self._open[-1]
+        if role == "constant" and outer.role in ("function", "method"):
+            return
         owner, _, own_name = self._name(captures.get("owner", []) + captures["name"]).rpartition(".")
-        if not own_name or (role == "constant" and outer.role in ("function", "method")):
+        if not own_name:
             return
         container = ".".join(filter(None, (outer.name, owner)))
         name = f"{container}.{own_name}" if container else own_name
@@ -123,23 +130,19 @@ class Symbols:
         return ", ".join(filter(None, (" ".join(self._language.parameter(node).split()) for node in nodes)))
 
 
-_BLANK = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
-
-
 def _wraps_one(wrapper: Node, inner: Node) -> bool:
     """In `const a = 1, b = 2` the statement belongs to neither."""
-    return wrapper.named_child_count < 50 and sum(node.type == inner.type for node in wrapper.named_children) == 1
+    few = wrapper.named_child_count < _MOST_SIBLINGS
+    return few and sum(node.type == inner.type for node in wrapper.named_children) == 1
 
 
 def _last_line(node: Node) -> int:
     """Some grammars put the comments and the line break after a definition inside it."""
-    while node.child_count:
-        last: Node | None = node.child(node.child_count - 1)
-        while last and last.is_extra and not last.is_error:
-            last = last.prev_sibling
-        if not last:
-            break
-        node = last
+    tail: Node | None = node
+    while tail and not tail.is_extra:
+        tail = tail.child(count - 1) if (count := tail.child_count) else None
+    while tail and (code := [child for child in node.children if not child.is_extra or child.is_error]):
+        node = code[-1]
     row, column = node.end_point
     return row + 1 if column else max(row, line(node))
 

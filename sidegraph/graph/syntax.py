@@ -1,7 +1,9 @@
 """Parse a file and run its language's query."""
 
 import re
+import time
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from typing import NamedTuple
@@ -32,6 +34,13 @@ _ROLES = (
 )
 _OUTLINE = ("definition", "comment", "doc")
 _DEEPEST = 200
+_MOST_DEFINITIONS = 20_000
+_CPU_SECONDS = 4
+_UNWATCHED_BYTES = 1 << 16  # A parse that can be stopped holds the interpreter's lock.
+
+
+class Tangled(Exception):
+    """Reading the file would take too long. Some grammars need quadratic time on odd input."""
 
 
 class Syntax(NamedTuple):
@@ -56,15 +65,32 @@ class Syntax(NamedTuple):
 
 def parse(language: Language, source: bytes, *, outline_only: bool = False) -> Syntax:
     grammar, query, roles = _compile(language.grammar, language.query, outline_only)
-    root = tree_sitter.Parser(grammar).parse(language.prepare(source)).root_node
+    deadline = time.thread_time() + _CPU_SECONDS
+
+    def late(*_: object) -> bool:
+        return time.thread_time() > deadline
+
+    root = _tree(grammar, language.prepare(source), late).root_node
     cursor = tree_sitter.QueryCursor(query)
     cursor.set_max_start_depth(_DEEPEST)
     matches = defaultdict(list)
-    for match in cursor.matches(root):
+    for match in cursor.matches(root, progress_callback=late):
         for role in roles[match[0]]:
             if role == "definition" or role in match[1]:
                 matches[role].append(match)
+    if late() or len(matches["definition"]) > _MOST_DEFINITIONS:
+        raise Tangled
     return Syntax(source, matches, query, root.has_error)
+
+
+def _tree(grammar: tree_sitter.Language, source: bytes, late: Callable[..., bool]) -> tree_sitter.Tree:
+    parser = tree_sitter.Parser(grammar)
+    if len(source) < _UNWATCHED_BYTES:
+        return parser.parse(source)
+    try:
+        return parser.parse(lambda at, _: source[at : at + 2048], progress_callback=late)
+    except ValueError:
+        raise Tangled from None
 
 
 @cache

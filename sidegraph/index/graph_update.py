@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from sidegraph.database import Database, Row
-from sidegraph.graph.extract import facts_of_many
-from sidegraph.graph.facts import Facts, from_plain, to_plain
+from sidegraph.graph.extract import plain_facts
+from sidegraph.graph.facts import Facts, Plain, from_plain
 from sidegraph.graph.language import Language, language_for
 from sidegraph.graph.repository import Declaration, Repository, changed_answers
 
@@ -53,8 +53,8 @@ class _Update:
         sources = [path for path in changed if path in after and language_for(path)]
         others = [(path, after[path]) for path in changed if path in after and not language_for(path)]
         self._db.many("INSERT INTO files VALUES (?, ?, '', 0, '', 0, '')", others)
-        for done, (path, facts) in enumerate(facts_of_many(self._tree, sources, cache), 1):
-            self._add(path, facts)
+        for done, (path, plain) in enumerate(plain_facts(self._tree, sources, cache), 1):
+            self._add(path, plain)
             if progress:
                 progress(done, len(sources))
         cache.save()
@@ -86,14 +86,14 @@ class _Update:
         for table in ("files", "facts", "questions", "links", "declarations", "markers"):
             self._db.rows(f"DELETE FROM {table} WHERE path = ?", path)
 
-    def _add(self, path: str, facts: Facts) -> None:
-        language = language_for(path)
+    def _add(self, path: str, plain: Plain) -> None:
+        language, facts = language_for(path), from_plain(plain)
         assert language
         declared = _declared(path, language, facts)
         self._came_or_went ^= declared
         summary = (language.name, facts.lines, facts.skipped, facts.broken, language.partial)
         self._insert("files", [(path, self._tree.files[path], *summary)])
-        self._insert("facts", [(path, language.family, language.implicit_self, marshal.dumps(to_plain(facts)))])
+        self._insert("facts", [(path, language.family, language.implicit_self, marshal.dumps(plain))])
         self._insert("symbols", _symbol_rows(path, language, facts))
         self._insert("called", _called(path, language, facts))
         self._insert("declarations", [(*declaration, language.family) for declaration in declared])

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 _FRONT_MATTER = r"(?s)\A(---|\+\+\+)[ \t]*\n(?![ \t]*\n).*?\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)"
-_LONGEST_TITLE = 1000
+_LONGEST_TITLE = 300
 
 
 def _read(source: str) -> Outline:

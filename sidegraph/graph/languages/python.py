@@ -15,7 +15,7 @@ _QUERY = """
 (class_definition name: (identifier) @name) @class
 (function_definition name: (identifier) @name parameters: (parameters) @params) @function
 (assignment left: (identifier) @name right: (lambda parameters: (_)? @params)) @function
-(assignment left: (identifier) @name) @constant
+(assignment left: [(identifier) @name (pattern_list (identifier) @name)]) @constant
 (type_alias_statement left: (type [(identifier) @name (generic_type (identifier) @name)])) @class
 (class_definition superclasses: (argument_list [(identifier) (attribute)] @base))
 
