@@ -42,6 +42,8 @@ if TYPE_CHECKING:
 
     from sidegraph.graph.repository import Link, Repository
 
+_BLANK = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+
 
 def text(node: "Node | None") -> str:
     return (node.text or b"").decode(errors="replace") if node else ""
@@ -53,6 +55,14 @@ def line(node: "Node") -> int:
 
 def unquoted(node: "Node | None") -> str:
     return text(node).strip("\"'`<>")
+
+
+def blanked(source: bytes, spans: Iterable[tuple[int, int]]) -> bytes:
+    """With spaces in these spans, and every line where it was."""
+    code = bytearray(source)
+    for start, end in spans:
+        code[start:end] = source[start:end].translate(_BLANK)
+    return bytes(code)
 
 
 def type_or_name(parameter: "Node") -> str:

@@ -6,10 +6,9 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from sidegraph.graph.facts import Body, Symbol
-from sidegraph.graph.language import Language, line
+from sidegraph.graph.language import Language, blanked, line
 from sidegraph.graph.syntax import DEFINITIONS, Captures, Syntax, dotted
 
-_BLANK = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _MOST_SIBLINGS = 50  # Stepping to a sibling takes time in proportion to their number.
 
 
@@ -49,14 +48,12 @@ class Symbols:
 
     def bodies(self) -> tuple[Body, ...]:
         source, prose = self._syntax.source, self._syntax.nodes("comment", "doc")
-        blanked = bytearray(source)
-        for node in prose:
-            blanked[node.start_byte : node.end_byte] = source[node.start_byte : node.end_byte].translate(_BLANK)
+        bare = blanked(source, (node.byte_range for node in prose))
         starts = [node.start_byte for node in prose]
         bodies = []
         for symbol, own_name, (start, end) in zip(self.found, self._own_names, self.spans, strict=True):
             before = source[source.rfind(b"\n", 0, start) + 1 : start]
-            code = (before[: len(before) - len(before.lstrip())] + blanked[start:end]).decode(errors="replace")
+            code = (before[: len(before) - len(before.lstrip())] + bare[start:end]).decode(errors="replace")
             comments = prose[_first_above(source, prose, bisect_left(starts, start), start) : bisect_left(starts, end)]
             bodies.append(Body(symbol, own_name, code.rstrip(), "\n".join(map(self._syntax.text, comments))))
         return tuple(bodies)

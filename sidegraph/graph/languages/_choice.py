@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from os.path import commonprefix
 
 from sidegraph.graph.facts import Import
-from sidegraph.graph.repository import Link, Repository
+from sidegraph.graph.repository import Link, Repository, folders_above
 
 _MOST_GUESSES = 8
 # Tests and ports hold stand-ins for outside libraries, under the libraries' own names.
@@ -16,7 +15,8 @@ def choose(path: str, item: Import, candidates: Iterable[str], *, sure: bool) ->
     """Links to the candidates nearest to `path`. The build, which is not read, picks among several: so those are
     guesses, and so is a file of the tests for a file that is not."""
     options = sorted(set(candidates) - {path})
-    shared = {option: len(commonprefix([option.split("/"), path.split("/")])) for option in options}
+    above = set(folders_above(path))
+    shared = {option: len(above.intersection(folders_above(option))) for option in options}
     most = max(shared.values(), default=0)
     for option in [option for option in options if shared[option] == most][:_MOST_GUESSES]:
         visible = all(re.search(folder, path) for folder in _SET_APART if re.search(folder, option))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from sidegraph.graph.facts import Facts, Import
-from sidegraph.graph.repository import Link, Repository, folder_of, join
+from sidegraph.graph.repository import Link, Repository, folder_of, folders_above, join
 
 _BUILT_IN = ("std", "core", "alloc", "proc_macro", "test")
 _FOLDER_MODULES = ("mod.rs", "lib.rs", "main.rs")
@@ -133,13 +133,19 @@ def _crates(repository: Repository, manifest: str) -> dict[str, tuple[str, str]]
 
 
 def _dependency(repository: Repository, manifest: str, key: str, entry: Any) -> tuple[str, str]:
-    entry = _table(entry)
+    entry, top = _table(entry), repository.memo(_workspace, manifest)
     if entry.get("workspace"):
-        while folder_of(manifest) and "workspace" not in repository.memo(_toml, manifest):
-            manifest = repository.nearest(folder_of(manifest), "Cargo.toml")
-        entry = _table(repository.memo(_toml, manifest), "workspace", "dependencies", key)
+        entry, manifest = _table(repository.memo(_toml, top), "workspace", "dependencies", key), top
+    package = str(entry.get("package", key))
+    if "path" not in entry:
+        entry, manifest = _table(repository.memo(_toml, top), "patch", "crates-io", package), top
     inside = join(folder_of(manifest), str(entry["path"]), "Cargo.toml") if "path" in entry else ""
-    return str(entry.get("package", key)), inside and _library(repository, inside)
+    return package, inside and _library(repository, inside)
+
+
+def _workspace(repository: Repository, manifest: str) -> str:
+    above = (join(folder, "Cargo.toml") for folder in folders_above(manifest))
+    return next((path for path in above if "workspace" in repository.memo(_toml, path)), manifest)
 
 
 def _library(repository: Repository, manifest: str) -> str:

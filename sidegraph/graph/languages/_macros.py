@@ -1,19 +1,24 @@
-"""Hide from the C and C++ grammars what only the preprocessor can read. Every byte and line keeps its place."""
+"""Hide from the C, C++ and C# grammars what only the preprocessor can read. Every byte and line keeps its place."""
 
 import re
 from collections.abc import Iterator
 
+from sidegraph.graph.language import blanked
+
+_DIRECTIVE = rb"(?m)^[ \t]*+#(?:.*\\\n)*+.*"
 _CONDITIONAL = rb"(?m)^[ \t]*#[ \t]*(if|el|endif)\w*((?:.*\\\n)*+.*)"
 _PROSE = rb"(?s)//[^\n]*|/\*.*?(?:\*/|\Z)|\"(?:\\.|[^\"\\\n])*+\"|'(?:\\.|[^'\\\n]){1,4}'"
 _PARTS = {
     b"MACRO": rb"\b_{0,2}[A-Z][A-Z0-9_]{2,}+\b",
     b"ARGUMENTS": rb"\((?:[^();{]|\([^();{]*+\))*+\)",
-    b"START": rb"(?m)^[ \t]*+(?:(?:static|extern|inline|virtual|mutable|const|struct|enum|\"C\") +)*+",
+    b"START": rb"(?m)^[ \t]*+(?:(?:static|extern|inline|virtual|mutable|const|struct|enum) +)*+",
     b"TYPE": rb"(?!return\b|else\b)[A-Za-z_][\w:]*+(?:<[^;(){}\n]*>)?[ \t*&]++(?:const\b[ *&]*+)?+",
     b"SPECIFIER": rb"(?:static|inline|extern|unsigned|virtual|explicit|constexpr|const|struct|enum)\b",
 }
 # What the first group of each matches is blanked.
 _DECORATIONS = (
+    # SHOP_CONSTEXPR Till(int cash);
+    rb"\b([A-Z]++_(?:[A-Z]++_)?(?:EXPORT|API|INLINE|CONSTEXPR\d*|NODISCARD|DEPRECATED|NORETURN))\s++[A-Za-z_~]",
     # class EXPORT Till {
     rb"\b(?:class|struct|union) +(MACRO(?:ARGUMENTS)?) +(?!final\b)\w++\s*+(?:final\s*)?(?:\{|:[^:])",
     # EXPORT int take(void);
@@ -23,11 +28,12 @@ _DECORATIONS = (
     # typedef int (WINAPI *taker)(void);
     rb"\((MACRO) *\* *\w+\)\s*\(",
     # void take() LOCKS_EXCLUDED(mutex);
-    rb"\((?<=\w\()(?<!\bif\()(?:[^();{]|ARGUMENTS)*+\)(?: const)?(?: override)?\s+(MACRO(?:ARGUMENTS)?)\s*(?:[;{]|: |= )",
+    rb"\((?<=\w\()(?<!\bif\()(?:[^();{]|ARGUMENTS)*+\)(?: const)?(?: override)?"
+    rb"\s+(MACRO(?:ARGUMENTS)?)\s*(?:[;{]|: |= )",
     # int cash GUARDED_BY(mutex);
     rb"STARTTYPE(?!int\b|long\b|char\b)\w++(?:\[[^\]\n]*\])?\s+(MACROARGUMENTS)\s*[;=]",
     # Q_OBJECT, or DECLARE(x) with no semicolon
-    rb"(?:[;{}:/\"]|\.h>|\A)[ \t]*+\n\s*+((?:(?=\w*_)MACRO *(?:ARGUMENTS)?[ \t]*\n\s*+)++)(?=[\w#/}]|\Z)",
+    rb"(?:[;{}:][ \t]*+\n|\A)\s*+((?:(?=\w*_)MACRO *(?:ARGUMENTS)?[ \t]*\n\s*+)++)(?=[\w}]|\Z)",
     # list_for_each(item, list) {
     rb"(?m)^[ \t]++((?i:(?=\w*for_?each))\w++ ?ARGUMENTS)\s*\{",
     # container_of(p, struct till, member)
@@ -36,29 +42,30 @@ _DECORATIONS = (
 
 
 def prepare(source: bytes) -> bytes:
-    # The grammars end a definition of several lines at its first comment.
-    source = re.sub(
-        rb"/[*/].*\\\n", lambda found: found[0].replace(b"/*", b"  ") if b"*/" in found[0] else found[0], source
-    )
-    code = bytearray(first_branches(source))
+    # The grammars end a `#define` of several lines at its first comment.
+    source = re.sub(rb"/\*(?=.{0,200}\*/.{0,200}\\\n)", b"  ", without_conditionals(source))
+    code, decorations = _without(_DIRECTIVE, _without(_PROSE, source)), []
+    filled = re.compile(rb"\S(?:.*\S)?")  # The directives and comments between such lines must stay.
     for pattern in _DECORATIONS:
         for name, part in _PARTS.items():
             pattern = pattern.replace(name, part)
-        for found in re.finditer(pattern, bytes(code)):
-            code[found.start(1) : found.end(1)] = _blank(found[1])
-    return bytes(code)
+        spans = [line.span() for found in re.finditer(pattern, code) for line in filled.finditer(code, *found.span(1))]
+        code, decorations = blanked(code, spans), decorations + spans
+    return blanked(source, decorations)
 
 
-def first_branches(source: bytes) -> bytes:
-    code = bytearray(source)
-    for start, end in _unreadable(re.sub(_PROSE, lambda found: _blank(found[0]), source)):
-        code[start:end] = _blank(source[start:end])
-    return bytes(code)
+def without_conditionals(source: bytes) -> bytes:
+    """The branches of a conditional are read as if they followed each other. But `#if 0` is not code, and of branches
+    that start or stop inside a statement only one can be read."""
+    return blanked(source, _unreadable(_without(_PROSE, source))) if b"endif" in source else source
+
+
+def _without(pattern: bytes, source: bytes) -> bytes:
+    return blanked(source, (found.span() for found in re.finditer(pattern, source)))
 
 
 def _unreadable(code: bytes) -> Iterator[tuple[int, int]]:
-    """The branches of a conditional are read as if they followed each other. But `#if 0` is not code, and where a
-    branch leaves a bracket open, the later ones would open it again."""
+    statements = _without(_DIRECTIVE, code)
     blocks: list[tuple[int, bool, bool]] = []
     for found in re.finditer(_CONDITIONAL, code):
         yield found.start(), found.start(2) + len(found[2].rstrip())
@@ -68,14 +75,14 @@ def _unreadable(code: bytes) -> Iterator[tuple[int, int]]:
             if dead or enough:
                 yield start, found.start()
             else:
-                enough = _is_open(code[start : found.start()])
+                enough = _is_part(
+                    statements[max(start - 500, 0) : start].strip(), statements[start : found.start()].strip()
+                )
         if found[1] != b"endif":
             blocks.append((found.end(), found[2].strip() == b"0", enough))
 
 
-def _is_open(branch: bytes) -> bool:
+def _is_part(before: bytes, branch: bytes) -> bool:
+    if branch and (before[-1:] not in b";{},:" or branch[-1:] not in b";},"):
+        return True
     return branch.count(b"{") != branch.count(b"}") or branch.count(b"(") != branch.count(b")")
-
-
-def _blank(code: bytes) -> bytes:
-    return b"\n".join(b" " * len(line) for line in code.split(b"\n"))

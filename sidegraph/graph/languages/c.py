@@ -28,7 +28,8 @@ _C = """
 (preproc_include path: (system_lib_string) @module (#set! form "system"))
 (preproc_include path: [(identifier) (call_expression)]) @dynamic
 
-(call_expression function: [(identifier) @call (field_expression argument: (_) @receiver field: (field_identifier) @call)])
+(call_expression
+  function: [(identifier) @call (field_expression argument: (_) @receiver field: (field_identifier) @call)])
 
 (comment) @comment
 """
@@ -58,7 +59,7 @@ def _own_name(node: "Node") -> str:
         words = re.fullmatch(r"\((\w+)(?:,\s*(\w+))?\)", text(outer.child_by_field_name("parameters")))
         if words and words[1] != "void":
             return "::".join(filter(None, words.groups()))
-    owner, operator, sign = (re.split(r"\b(operator)\b", name, maxsplit=1) + ["", ""])[:3]
+    owner, operator, sign = [*re.split(r"\b(operator)\b", name, maxsplit=1), "", ""][:3]
     while "<" in owner and (shorter := re.sub(r"<[^<>]*>", "", owner)) != owner:
         owner = shorter
     return owner + operator + re.sub(r"(?s)(?<=[\w*&>])\s*\(\).*", "", sign).replace("::", " ")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from sidegraph.graph.facts import Facts, Import
 from sidegraph.graph.language import Language, line, text
 from sidegraph.graph.languages._choice import choose
+from sidegraph.graph.languages._macros import without_conditionals
 from sidegraph.graph.languages._packages import Scope, import_links, members, package_named, reference_links
 from sidegraph.graph.repository import Link, Repository, folder_of, folders_above, join, reference
 
@@ -139,6 +140,7 @@ LANGUAGES = (
         imports=_imports,
         parameter=_parameter,
         own_name=_own_name,
+        prepare=without_conditionals,
         implicit_self=True,
     ),
 )

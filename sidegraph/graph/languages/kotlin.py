@@ -42,13 +42,17 @@ _QUERY = """
 
 # The grammar takes these names for keywords, though Kotlin does only where a declaration follows.
 _SOFT_KEYWORD = (
-    rb"(?<![\w@.])(?:(?:open|override|actual|expect|inner|operator|internal|external|final|annotation)(?= ?[-+=!.,:(?[])"
+    rb"(?<![\w@.])(?:(?:open|override|actual|expect|inner|operator|internal|external|final|annotation)"
+    rb"(?= ?[-+=!.,:(?[])"
     rb"|[gs]et(?= ?[-+=.[]))"
 )
 # It reads `@Module(...)` above a top-level class as an expression, and the class as its operand.
 _ANNOTATION_ARGUMENTS = rb"(?m)^(@[\w.]+)(\((?:[^()\"]|\"[^\"]*\"|\([^()]*\))*+\))"
 # It wants a line break or a semicolon after the last member of `class A { fun f() = 1 }`.
-_ONE_LINE_BODY = rb"(?m)^([^\n{}\"/]{0,200}\b(?:class|object|interface)\b[^\n{}]{0,200}\{[^\n]{0,200}\b(?:fun|va[lr]) [^\n]{0,200}[^\s;]) \}"
+_ONE_LINE_BODY = (
+    rb"(?m)^([^\n{}\"/]{0,200}\b(?:class|object|interface)\b[^\n{}]{0,200}"
+    rb"\{[^\n]{0,200}\b(?:fun|va[lr]) [^\n]{0,200}[^\s;]) \}"
+)
 
 
 def _prepare(source: bytes) -> bytes:

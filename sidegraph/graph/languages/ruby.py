@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 _QUERY = """
 [(class name: (_) @name) (module name: (_) @name)] @class
-[(method name: (_) @name parameters: (_)? @params) (singleton_method name: (_) @name parameters: (_)? @params)] @function
+[(method name: (_) @name parameters: (_)? @params)
+ (singleton_method name: (_) @name parameters: (_)? @params)] @function
 ((call method: (identifier) @_define arguments: (argument_list . (simple_symbol) @name)) @function
   (#eq? @_define "define_method"))
 (assignment left: (constant) @name right: (lambda parameters: (_)? @params)) @function
@@ -49,7 +50,7 @@ def _imports(node: "Node") -> Iterator[Import]:
     if found := re.fullmatch(_STRING, argument):
         module = found[1]
     elif found := next(filter(None, (re.fullmatch(pattern, argument) for pattern in _FROM_HERE)), None):
-        module, relative = join(".." if found[2] else "", found[1]), True
+        module, relative = join(found[2] or "", found[1]), True
     yield Import(module, (("*", "*"),), line(node), False, "relative" if relative else "")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from sidegraph.graph.facts import Import
-from sidegraph.graph.language import Language, line, text
+from sidegraph.graph.language import Language, blanked, line, text
 from sidegraph.graph.languages._crates import resolve
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ _QUERY = """
 [(use_declaration) (extern_crate_declaration) (mod_item !body)] @import
 [(scoped_identifier path: [(crate) (super) (self) (identifier)] @import)
  (scoped_type_identifier path: [(crate) (super) (self) (identifier)] @import)]
-(token_tree [(crate) (super) (identifier)] @import . "::")
+(token_tree [(crate) (identifier)] @import . "::")
 
 (call_expression function: [CALLEE (generic_function function: [CALLEE])])
 (macro_invocation macro: (_) @call)
@@ -36,6 +36,7 @@ _QUERY = """
     "(identifier) @call (scoped_identifier path: (_) @receiver name: (_) @call)"
     " (field_expression value: (_) @receiver field: (_) @call)",
 ).replace("TYPE", "(type_identifier) @type (generic_type type: (type_identifier) @type)")
+_LONGEST_MACRO = 50_000
 
 
 def _imports(node: "Node") -> Iterator[Import]:
@@ -88,7 +89,7 @@ def _path_from(first: "Node") -> list[str]:
         if first.prev_sibling and first.prev_sibling.type in ("::", ".", "$"):
             return []
         while (colons := node.next_sibling) and colons.type == "::" and (after := colons.next_sibling):
-            if after.type not in ("identifier", "super"):
+            if after.type != "identifier":
                 break
             path, node = path + _parts(after), after
         return path
@@ -134,6 +135,15 @@ def _parameter(node: "Node") -> str:
     return text(node) if node.type == "self_parameter" else text(node.child_by_field_name("type"))
 
 
+def _prepare(source: bytes) -> bytes:
+    """Shows the grammar the items in `cfg_unix! { ... }` and `pin_project! { ... }`, as rustfmt lays them out."""
+    spans = []
+    for found in re.finditer(rb"(?m)^([ \t]*)(?:cfg_(?!if\b)\w+|pin_project)! \{$(?!\s*\w+: )", source):
+        if (end := source.find(b"\n%b}" % found[1], found.end(), found.end() + _LONGEST_MACRO)) > 0:
+            spans += [found.span(), (end, end + len(found[1]) + 2)]
+    return blanked(source, spans)
+
+
 LANGUAGES = (
     Language(
         "rust",
@@ -144,6 +154,7 @@ LANGUAGES = (
         imports=_imports,
         parameter=_parameter,
         own_name=_own_name,
+        prepare=_prepare,
         prefixes=("attribute_item",),
     ),
 )

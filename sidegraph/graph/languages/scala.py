@@ -72,20 +72,25 @@ def _parameter(node: "Node") -> str:
 def _resolve(repository: Repository, path: str, facts: Facts) -> Iterator[Link]:
     clauses = accumulate((item.module for item in facts.imports if item.form == "package"), qualify)
     opened = tuple(dict.fromkeys([facts.package, *reversed(list(clauses))]))
-    imports = tuple(item._replace(module=item.module.removeprefix("_root_.")) for item in facts.imports if item.names)
-    facts = facts._replace(imports=imports)
+    facts = facts._replace(imports=tuple(_of_packages(facts)))
     whole = wildcards(repository, facts, (*opened, ""))
     roots = (*whole, *opened, "")
-    free = {name.partition(".")[0] for name, _ in facts.references}
-    free -= {part for symbol in facts.symbols for part in symbol.name.split(".")}
-    for item in imports:
-        first = item.module.partition(".")[0]
-        of_value = (first not in free and "_root_" not in free) or first[:1].isupper()
-        yield from (
-            link for link in import_links(repository, path, item, roots) if link.kind != "package" or not of_value
-        )
-        free -= {item.names[0][1]} - {first}
+    for item in facts.imports:
+        links = import_links(repository, path, item, roots)
+        yield from (link for link in links if link.kind != "package" or item.module[:1].islower())
     yield from reference_links(repository, path, facts, Scope([whole, *([name] for name in opened)], roots))
+
+
+def _of_packages(facts: Facts) -> Iterator[Import]:
+    """The imports that start at no value of this file, with the aliases of earlier ones spelled out."""
+    starts = {first: first for name, _ in facts.references if (first := name.partition(".")[0])} | {"_root_": ""}
+    for item in facts.imports:
+        first, _, rest = item.module.partition(".")
+        if item.names and first in starts:
+            module = qualify(starts[first], rest)
+            yield item._replace(module=module)
+            if item.names[0][1] != first:
+                starts[item.names[0][1]] = module
 
 
 LANGUAGES = (
