@@ -16,6 +16,7 @@ from sidegraph.exchange.documents.status import Stated, stated
 from sidegraph.exchange.documents.titles import title_of, written_title
 from sidegraph.exchange.documents.words import fold, pattern, role_of
 
+_ABOUT_RECORDS = re.compile(r"intro|overview|guide|process|format|how|about|log|list|adrs?\b|decisions|glossary", re.I)
 _PLACEHOLDER = r"\{[^{}]*\}+|\[[^\[\]]*\]|<[^<>]*>"
 
 
@@ -142,8 +143,9 @@ def _why_unlike_one(adr: Adr, page: Page) -> str:
     numbered = number_of(stem) is not None or re.match(r"(?i)(adr\W?)?\d", stem)
     if numbered and (in_decisions_folder(adr.path) or re.match(r"\d{3}", stem)):
         return ""
-    if page.find("decision") or (
-        adr.stated.status not in ("none", "unknown") and (page.find("context") or in_decisions_folder(adr.path))
-    ):
+    stated_status = adr.stated.status not in ("none", "unknown")
+    if page.find("decision") or (stated_status and (page.find("context") or in_decisions_folder(adr.path))):
+        return ""
+    if in_decisions_folder(posixpath.basename(posixpath.dirname(adr.path)) + "/") and not _ABOUT_RECORDS.search(stem):
         return ""
     return "it has no number, status or decision; name the file itself to import it anyway"

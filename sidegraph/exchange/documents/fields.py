@@ -68,7 +68,7 @@ def statements(lines: list[str]) -> list[str]:
 
 
 def is_link_label(label: str) -> bool:
-    return bool(pattern("<supersedes>|<superseded> ?<preposition>").fullmatch(label))
+    return bool(pattern("<supersedes>|<superseded>(?: ?<preposition>)?").fullmatch(label))
 
 
 def _is_short(statement: str) -> bool:

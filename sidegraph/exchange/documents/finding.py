@@ -9,7 +9,8 @@ from sidegraph.exchange.documents.references import CITATION
 _SUFFIXES = {".md": ".md", ".mdx": ".md", ".markdown": ".md", ".rst": ".rst", ".adoc": ".adoc", ".asciidoc": ".adoc"}
 _DECISIONS = re.compile(
     r"(?:^|/)(?:[._]|\d+[-_. ]+)?(?:(?:\w+[-_])?adrs?|(?:(?:architectur(?:e|al)|design|tech(?:nical)?)[-_ ])?"
-    r"decisions?(?:[-_ ]?(?:records?|logs?))?|(?:architektur)?entscheidungen|décisions|decisiones|架构决策|决策记录)(?=/)",
+    r"decisions?(?:[-_ ]?(?:records?|logs?))?|(?:architektur)?entscheidungen|décisions|decisiones"
+    r"|架构决策|决策记录)(?=/)",
     re.I,
 )
 _USUAL_PLANS = re.compile(r"(?:^|/)(?:openspec/changes|specs(?=/\d{3}-[^/]+/)|_?bmad-output)(?=/)", re.I)

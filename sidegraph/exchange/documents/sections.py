@@ -15,7 +15,7 @@ _HTML_HEADING = re.compile(r"<h([1-6])[^>]*>(.+)</h\1>")
 _ADORNMENT = re.compile(r"""([-=~^"'`#*+_.:])\1{2,}""")
 _FENCE = re.compile(r"\s*(?:[-*] )?(`{3,}(?=[^`]*$)|~{3,}(?=[^~]*$))")
 _LITERAL = re.compile(r"\s*\.\.(?! (?:note|warning|attention|important|caution|admonition|list-table)::)(?: |$)")
-_LABEL = re.compile(r"(?:[-*] )?[*_]*([^*_:：]{1,40})(?:[*_]*|[*_]* ?[:：][*_]*(.*))")
+_LABEL = re.compile(r"(?:[-*] )?[*_]*([^*_:：|]{1,40})(?:[*_]*|[*_]* ?[:：][*_]*(.*))")
 _STRUCK = re.compile(r"~~[^~]{1,500}~~|<(s|del|strike)>.{0,500}?</\1>|\[\.?line-through\]#[^#]*#", re.S)
 _LABEL_LEVEL = 7
 
@@ -133,7 +133,7 @@ def _split(lines: list[tuple[str, bool]], suffix: str, labels: bool) -> list[Sec
             level, heading = (0, "") if suffix == ".rst" and line[0] == " " else (len(found[1]), found[2])
         elif found := _HTML_HEADING.fullmatch(line):
             level, heading = int(found[1]), found[2]
-        elif labels and (found := _LABEL.fullmatch(line)) and role_of(found[1]) not in ("", "date", "title"):
+        elif labels and (found := _LABEL.fullmatch(line)) and _is_heading(found[1], found[2]):
             level, heading, rest = _LABEL_LEVEL, found[1], (found[2] or "").strip()
         if level:
             sections.append(Section(level, heading, role_of(heading), [rest], [rest]))
@@ -141,6 +141,10 @@ def _split(lines: list[tuple[str, bool]], suffix: str, labels: bool) -> list[Sec
             last.lines.append(line)
             last.prose.append("" if code else line)
     return [section._replace(prose=_STRUCK.sub("", "\n".join(section.prose)).split("\n")) for section in sections]
+
+
+def _is_heading(label: str, rest: str | None) -> bool:
+    return role_of(label) not in ("", "date", "title") and not (role_of(label) == "status" and rest)
 
 
 def _underline(lines: list[tuple[str, bool]], at: int, suffix: str) -> str:

@@ -36,7 +36,8 @@ class _Claim(NamedTuple):
 
 
 def stated(page: Page, fields: list[Field], title: str, path: str) -> Stated:
-    slots = [field.value for field in fields if role_of(field.label) == "status"] or _stray_slot(page)
+    slots = [field.value for field in fields if role_of(field.label) == "status"]
+    slots = slots or _stray_slot(page) or _logged_slot(page)
     slots = [value for value in map(_without_menu, slots) if value.strip()]
     readings = [_read_slot(value) for value in slots]
     remarks = [sentence(line) for line in _remarks(page, fields)]
@@ -75,7 +76,7 @@ def _claims(line: Sentence, slot: bool) -> Iterator[_Claim]:
         if not found or found.end() <= seen:
             continue
         seen, status, rest = found.end(), found.lastgroup or "", text[found.end() :]
-        if status in CLOSED and pattern(r" ?<preposition>[^\w@]*(?:$|<nothing>)").match(rest) and ":" in rest:
+        if status in CLOSED and _is_other_field(found[status], rest, lead):
             continue
         if status in CLOSED and (found["partly"] or _is_partial(found[status], rest, lead)):
             if lead:
@@ -87,7 +88,14 @@ def _claims(line: Sentence, slot: bool) -> Iterator[_Claim]:
 
 def _ends_clause(rest: str) -> bool:
     """Unlike "deprecated endpoints go" or "superseded ADR-3", which is about something else."""
-    return bool(pattern(r"\s*(?:$|[^\w\s@-]|- |\d|<preposition>|[^\x00-\x7f])").match(rest))
+    return bool(pattern(r"\s*(?:$|[^\w\s@-]|- |\d|<preposition>)").match(rest))
+
+
+def _is_other_field(word: str, rest: str, lead: bool) -> bool:
+    """Such as "Superseded by: n/a", or "Rejected: a second queue", which is about an option."""
+    if pattern(r" ?(?:<preposition>)? ?:[^\w@]*(?:$|<nothing>\W*(?:$|[(-]|yet))").match(rest):
+        return not (lead and rest.endswith(":"))
+    return not lead and bool(re.match(r" ?:[^\w@]*[^\W\d]", rest)) and not re.match("super|deprec|obsol", word)
 
 
 def _is_about_itself(text: str, found: re.Match[str]) -> bool:
@@ -163,6 +171,14 @@ def _stray_slot(page: Page) -> list[str]:
         if re.search(r"(?i)!\[.*badge/(status|adr)", line)
     ]
     return badges or (found if len(found) == 1 and _read_slot(found[0] or "?") != "unknown" else [])
+
+
+def _logged_slot(page: Page) -> list[str]:
+    """The entries of a change log that are only a status and a date."""
+    entries = [line for at in page.find("changelog") for line in statements(page.sections[at].prose)]
+    bare = pattern(rf"[\W\d]*{_STATUS}[\W\d]*")
+    found = [entry for entry in map(plain, entries) if bare.fullmatch(fold(entry))]
+    return ["\n".join(found)] if found else []
 
 
 def _remarks(page: Page, fields: list[Field]) -> Iterator[str]:

@@ -12,7 +12,8 @@ _MARK = r"[\s.:：)\]|·–—-]"
 _ID = r"(?:[a-z]+-)*?(?:m?adr|(?:architectur(?:e|al) )?decision record|decision(?= ?#?\d))"
 _PREFIX = re.compile(
     rf"(?:.{{1,40}}? [-–—] (?={_ID}(?::|\W?(?:[a-z]+-)?\d)))?[^\w`\"'(.]*"
-    rf"(?:{_ID}(?:[-‑_ #:]*(?:[a-z]+-)?\d+(?:[-.]\d+)*[a-z]?(?:{_MARK}+|$)|\]|\s*[:：–—-]\s)|(?:design|title|decision):|[a-z]{{1,4}}-?\d{{3,4}}\s?[:–—-]\s)\s*",
+    rf"(?:{_ID}(?:[-‑_ #:]*(?:[a-z]+-)?\d+(?:[-.]\d+)*[a-z]?(?:{_MARK}+|$)|\]|\s*[:：–—-]\s)"
+    r"|(?:design|title|decision):|[a-z]{1,4}-?\d{3,4}\s?[:–—-]\s)\s*",
     re.I,
 )
 _DATE = r"(?:19|20)\d\d-?\d\d-?\d\d"
