@@ -1,49 +1,76 @@
 """Write down what is needed to find a folder, a file or a symbol again."""
 
+import posixpath
+
 from sidegraph.anchors import METHOD
-from sidegraph.anchors.files import folder_features
-from sidegraph.anchors.sketch import Sketch
+from sidegraph.anchors.likeness import path_likeness
+from sidegraph.anchors.sketch import Sketch, codes
 from sidegraph.anchors.versions import Absent, Shape, Spot, Versions
 from sidegraph.cache import Cache
 from sidegraph.errors import NotFound
 from sidegraph.graph.facts import Symbol
 from sidegraph.model.anchor import Anchor
-from sidegraph.worktree import Tree
+from sidegraph.worktree import Tree, read_file
+
+_LOOKALIKES = 4
+_NEIGHBOUR_FILES = 24
+_TELLING_LINES = 12
 
 
 def capture(tree: Tree, path: str, symbol: Symbol | None, cache: Cache) -> Anchor:
     if path not in tree.files:
-        fingerprint = Sketch.of(folder_features(tree, path)).format()
-        return Anchor(kind="folder", path=path, commit=tree.head, fingerprint=fingerprint, method=METHOD)
+        prefix = f"{path}/"
+        names = codes(each.removeprefix(prefix) for each in tree.files if each.startswith(prefix))
+        return Anchor(kind="folder", path=path, commit=tree.head, fingerprint=Sketch.of(names).format(), method=METHOD)
     anchor = Anchor(kind="file", path=path, blob=tree.files[path], commit=tree.head, method=METHOD)
     with Versions(tree, cache) as versions:
         try:
             version = versions.today(path)
             if symbol:
-                spot = Spot(path, version.blob, symbol.name, symbol.params, symbol.line)
-                anchor |= _of_symbol(versions.shape(spot))
+                anchor |= _of_symbol(
+                    tree, versions.shape(Spot(path, version.blob, symbol.name, symbol.params, symbol.line))
+                )
         except Absent:
             if symbol:
                 raise NotFound(f"{path} no longer holds {symbol.name}, or cannot be read. Try again.") from None
             return anchor
         if not symbol and version.readable:
-            anchor["hash"], anchor["fingerprint"] = version.hash, Sketch.of(version.features).format()
+            sketch = Sketch.of(version.features, _lookalike_files(tree, path, version.lines))
+            anchor["hash"], anchor["fingerprint"] = version.hash, sketch.format()
         if path in tree.dirty:  # Git may never get this version, and `changes` needs it.
             cache.put(f"source {version.blob}", version.source)
     return anchor
 
 
-def _of_symbol(shape: Shape) -> Anchor:
-    sketch, symbol = Sketch.of(shape.features), shape.body.symbol
+def _of_symbol(tree: Tree, shape: Shape) -> Anchor:
+    sketch, symbol, path = Sketch.of(shape.features), shape.body.symbol, shape.version.path
     others = [each for each in shape.version.shapes if each.signature != shape.signature]
-    others.sort(key=lambda each: -sketch.likeness(each.features))
+    others.sort(key=lambda each: -len(sketch.samples & each.features) / (len(shape.features) + len(each.features) + 1))
+    lookalikes = [each.label(shape.hash) for each in others[:_LOOKALIKES]] + _lookalike_files(tree, path, shape.lines)
     return Anchor(
         kind=shape.kind,
-        path=shape.version.path,
+        path=path,
         symbol=shape.name,
         params=shape.params,
         line=symbol.line,
         end_line=symbol.end_line,
         hash=shape.hash,
-        fingerprint=Sketch.of(shape.features, (each.signature for each in others)).format(),
+        fingerprint=Sketch.of(shape.features, lookalikes, shape.surroundings).format(),
     )
+
+
+def _lookalike_files(tree: Tree, path: str, lines: frozenset[bytes]) -> list[str]:
+    """The files beside it that already hold many of its lines."""
+    folder, suffix = posixpath.dirname(path), posixpath.splitext(path)[1]
+    beside = [each for each in tree.files if each.startswith(folder) and each.endswith(suffix) and each != path]
+    beside = [each for each in beside if posixpath.dirname(each) == folder]
+    beside.sort(key=lambda each: (-path_likeness(path, each), each))
+    telling = sorted(line for line in lines if len(line) > 8)
+    telling = telling[:: len(telling) // _TELLING_LINES + 1]
+    held = {}
+    for each in beside[:_NEIGHBOUR_FILES]:
+        source = read_file(tree.git.root, each) or b""
+        held[each] = sum(line in source for line in telling)
+    return [each for each in sorted(held, key=lambda each: -held[each]) if held[each] > 0.4 * len(telling)][
+        :_LOOKALIKES
+    ]

@@ -18,7 +18,7 @@ def difference(tree: Tree, baseline: Anchor, place: Place, cache: Cache) -> str:
     with Versions(tree, cache) as versions, contextlib.suppress(Absent):
         for version in _earlier_versions(versions, baseline, cache):
             if span := _span(version, baseline):
-                old, new = _lines(version, *span), _lines(versions.today(place.path), place.line, place.end_line)
+                old, new = version.excerpt(*span), versions.today(place.path).excerpt(place.line, place.end_line)
                 return _unified(old, new, baseline["path"], place.path, span[0] or 1, place.line or 1)
     return ""
 
@@ -39,10 +39,6 @@ def _span(version: Version, baseline: Anchor) -> tuple[int | None, int | None] |
         return (None, None) if version.hash == baseline["hash"] else None
     same = (shape.body.symbol for shape in namesakes(Wanted.of(baseline), version) if shape.hash == baseline["hash"])
     return next(((symbol.line, symbol.end_line) for symbol in same), None)
-
-
-def _lines(version: Version, first: int | None, last: int | None) -> bytes:
-    return b"\n".join(version.source.split(b"\n")[first - 1 : last]) + b"\n" if first else version.source
 
 
 def _unified(old: bytes, new: bytes, old_path: str, new_path: str, old_line: int, new_line: int) -> str:

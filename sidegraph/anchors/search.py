@@ -3,9 +3,10 @@
 import contextlib
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
-from sidegraph.anchors.likeness import leaders, name_likeness, path_likeness
+from sidegraph.anchors.likeness import leaders, name_likeness, overlap, path_likeness
+from sidegraph.anchors.match import may_become
 from sidegraph.anchors.recognise import Wanted, namesakes
 from sidegraph.anchors.sketch import Sketch, codes
 from sidegraph.anchors.steps import may_move
@@ -14,8 +15,10 @@ from sidegraph.git import encode
 from sidegraph.model.anchor import Anchor
 
 _NEAREST_FILES = 60
-_BAR = 0.75
-_MARGIN = 0.06
+_BAR = 0.78
+_MARGIN = 0.05
+_COMMON_NAME = 0.25
+_NAMESAKE = 1.05
 
 
 class Search:
@@ -23,30 +26,35 @@ class Search:
         self._versions, self._files = versions, versions.tree.files
 
     def symbol(self, anchor: Anchor, paths: list[str]) -> list[Spot]:
+        """Looks in the files with the most similar paths, and in the nearest others that mention its name."""
         wanted, own = Wanted.of(anchor), anchor["path"]
-        paths = sorted(
-            (path for path in paths if may_move(own, path)), key=lambda path: (-path_likeness(own, path), path)
-        )
-        mentioning = [path for path in paths[_NEAREST_FILES:] if self._mentions(path, wanted.name)]
+        stayed = own in self._files and self._has_stayed(anchor)
+        paths = [own] if stayed else _nearest_first(own, [path for path in paths if may_move(own, path)])
+        name = encode(_last(wanted.name))
+        mentioning = [version.path for version in self._read(paths[_NEAREST_FILES:]) if name in version.source]
         scores: dict[Spot, float] = {}
+        definers = 0
         for path in paths[:_NEAREST_FILES] + mentioning[:_NEAREST_FILES]:
             with contextlib.suppress(Absent):
                 key = ("resembles", own, wanted, anchor["kind"], own in self._files, path, self._files[path])
-                rows = self._versions.remember(path, key, lambda: self._scores(anchor, path))  # noqa: B023
+                defines, rows = self._versions.remember(path, key, partial(self._scores, anchor, path))
                 scores |= {Spot._make(spot): score for spot, score in rows}
-        return leaders(scores, _MARGIN)
+                definers += defines
+        for spot in scores:
+            if definers > 1 and spot.symbol != wanted.name and _last(spot.symbol or "") == _last(wanted.name):
+                scores[spot] -= _COMMON_NAME * (spot.path != own)
+        return leaders({spot: score for spot, score in scores.items() if score >= _BAR}, _MARGIN)
 
     def file(self, anchor: Anchor, paths: list[str]) -> list[Spot]:
         own, sketch = anchor["path"], Sketch.parse(Wanted.of(anchor).fingerprint)
-        paths = sorted(paths, key=lambda path: (-path_likeness(own, path), path))
+        paths = _nearest_first(own, paths)
         likeness = {path: 1.0 for path in paths if self._files[path] == anchor.get("blob")}
         if sketch.samples and not likeness:
-            likeness = {
-                version.path: sketch.likeness(version.features) for version in self._read(paths[:_NEAREST_FILES])
-            }
-        trust = min(1.0, len(sketch.samples) / 4) if "hash" in anchor else 1.0
+            likeness = {each.path: sketch.likeness(each.features) for each in self._read(paths[:_NEAREST_FILES])}
+        trust = min(1.0, len(sketch.samples) / 3) if "hash" in anchor else 1.0
         scores = {path: trust * alike + 0.4 * path_likeness(own, path) for path, alike in likeness.items()}
-        return [Spot(path, self._files[path]) for path in leaders(scores, _MARGIN) if scores[path] >= 0.85]
+        best = leaders({path: score for path, score in scores.items() if not sketch.rules_out(path)}, _MARGIN)
+        return [Spot(path, self._files[path]) for path in best if scores[path] >= _BAR]
 
     def folder(self, anchor: Anchor) -> list[str]:
         own, sketch = anchor["path"], Sketch.parse(Wanted.of(anchor).fingerprint)
@@ -55,7 +63,7 @@ class Search:
             folder: trust * sketch.likeness(features) + 0.35 * path_likeness(own, folder)
             for folder, features in self._folders.items()
         }
-        return [folder for folder in leaders(scores, _MARGIN) if scores[folder] >= 0.8]
+        return [folder for folder in leaders(scores, _MARGIN) if scores[folder] >= _BAR]
 
     @cached_property
     def _folders(self) -> dict[str, frozenset[int]]:
@@ -71,28 +79,56 @@ class Search:
             with contextlib.suppress(Absent):
                 yield self._versions.today(path)
 
-    def _mentions(self, path: str, name: str) -> bool:
-        own_name = encode(name.rpartition(".")[2])
-        return any(own_name in version.source for version in self._read([path]))
+    def _has_stayed(self, anchor: Anchor) -> bool:
+        """Whether its file has a namesake that is more than a stub. A copy elsewhere may be older than the anchor."""
+        wanted, path = Wanted.of(anchor), anchor["path"]
+        lines = anchor.get("end_line", 0) - wanted.line + 1
 
-    def _scores(self, anchor: Anchor, path: str) -> list[tuple[tuple[object, ...], float]]:
+        def look() -> bool:
+            sketch = Sketch.parse(wanted.fingerprint)
+            return any(
+                2 * len(shape.lines) > lines or sketch.likeness(shape.features) > 0.4
+                for shape in namesakes(wanted, self._versions.today(path))
+                if not sketch.rules_out(shape.label(wanted.hash))
+            )
+
+        return self._versions.remember(path, ("stayed", wanted, lines, self._files[path]), look)
+
+    def _scores(self, anchor: Anchor, path: str) -> tuple[bool, list[tuple[tuple[object, ...], float]]]:
+        """Whether the file defines the name, and the symbols in it that are worth a thought."""
         wanted, version = Wanted.of(anchor), self._versions.today(path)
-        sketch = Sketch.parse(wanted.fingerprint)
-        namesake = next(iter(namesakes(wanted, version)), None) if path == anchor["path"] else None
-        scores = {}
-        for shape in version.shapes:
-            if shape.kind == anchor["kind"] or not {"class", "heading"} & {shape.kind, anchor["kind"]}:
-                if not codes([shape.signature]) & sketch.lookalikes or (shape.hash == wanted.hash and False):
-                    scores[shape] = self._score(anchor, wanted, sketch, shape)
-        if namesake and namesake.params == wanted.params:
-            scores[namesake] = max(scores.get(namesake, 0), 1.0)
-        return [(tuple(shape.spot), score) for shape, score in scores.items() if score >= _BAR]
+        sketch, own = Sketch.parse(wanted.fingerprint), anchor["path"]
+        if sketch.rules_out(path):
+            return False, []
+        may_be_own_file = path == own or own not in self._files
+        scores = {
+            shape: self._score(anchor, wanted, sketch, shape)
+            for shape in version.shapes
+            if may_become(anchor["kind"], shape.kind)
+            and not (may_be_own_file and sketch.rules_out(shape.label(wanted.hash)))
+        }
+        for namesake in namesakes(wanted, version)[:1] if path == own else ():
+            if namesake in scores:
+                scores[namesake] = max(scores[namesake], _NAMESAKE if namesake.params == wanted.params else _BAR)
+        defines = any(_last(shape.name) == _last(wanted.name) for shape in version.shapes)
+        return defines, [(tuple(shape.spot), score) for shape, score in scores.items() if score >= _BAR]
 
     def _score(self, anchor: Anchor, wanted: Wanted, sketch: Sketch, shape: Shape) -> float:
         own, path = anchor["path"], shape.version.path
+        body = 1.0 if shape.hash == wanted.hash else 0.9 * sketch.likeness(shape.features)
         (container, _, name), (new_container, _, new_name) = wanted.name.rpartition("."), shape.name.rpartition(".")
-        body = 1.0 if shape.hash == wanted.hash else 0.95 * sketch.likeness(shape.features)
-        place = 1.0 if path == own else path_likeness(own, path) * (0.3 if own in self._files else 0.8)
+        place = 1.0 if path == own else path_likeness(own, path) * (0.2 if own in self._files else 0.8)
+        if body < 0.55 - 0.3 * place - 0.2 * (shape.name == wanted.name):
+            return 0.0
         score = body * min(1.0, 0.5 + len(sketch.samples) / 60) + 0.35 * name_likeness(name, new_name)
         score += place * (0.15 + 0.15 * name_likeness(container, new_container))
-        return score + 0.05 * (shape.params == wanted.params != "")
+        score += 0.2 * overlap(sketch.surroundings, shape.surroundings)
+        return score + 0.05 * (shape.params == wanted.params != "") + 0.1 * (body == 1 and sketch.is_sample)
+
+
+def _last(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
+def _nearest_first(own: str, paths: list[str]) -> list[str]:
+    return sorted(paths, key=lambda path: (-path_likeness(own, path), path))

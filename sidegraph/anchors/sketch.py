@@ -1,7 +1,6 @@
 """Hashes, and the small samples that let an anchor recognise its code without holding it."""
 
 import base64
-import binascii
 import hashlib
 import struct
 from collections.abc import Iterable
@@ -10,30 +9,39 @@ from typing import NamedTuple
 from zlib import crc32
 
 _SAMPLES = 32
-_LOOKALIKES = 4
 
 
 class Sketch(NamedTuple):
     samples: frozenset[int] = frozenset()
     """The lowest codes of the features. Two texts share about as large a part of these as of all their features."""
     lookalikes: frozenset[int] = frozenset()
-    """Codes of the names of the most similar symbols that stood beside it. It cannot have become one of those."""
+    """Codes of similar symbols and files that were there already, and so are not what it became."""
+    surroundings: frozenset[int] = frozenset()
 
     @classmethod
-    def of(cls, features: Iterable[int], lookalikes: Iterable[str] = ()) -> "Sketch":
-        return cls(frozenset(sorted(features)[:_SAMPLES]), codes(list(lookalikes)[:_LOOKALIKES]))
+    def of(
+        cls, features: Iterable[int], lookalikes: Iterable[str] = (), surroundings: frozenset[int] = frozenset()
+    ) -> "Sketch":
+        return cls(frozenset(sorted(features)[:_SAMPLES]), codes(lookalikes), surroundings)
 
     @classmethod
     def parse(cls, fingerprint: str) -> "Sketch":
         """A damaged fingerprint resembles nothing."""
-        samples, _, lookalikes = fingerprint.partition(".")
         try:
-            return cls(_unpack(samples), _unpack(lookalikes))
-        except (binascii.Error, struct.error, ValueError):
+            return cls(*map(_unpack, fingerprint.split(".")[:3]))
+        except (struct.error, ValueError):
             return cls()
 
     def format(self) -> str:
-        return f"{_pack(self.samples)}.{_pack(self.lookalikes)}"
+        return ".".join(map(_pack, self)).rstrip(".")
+
+    @property
+    def is_sample(self) -> bool:
+        """A short text has so few features that all are kept."""
+        return len(self.samples) >= _SAMPLES
+
+    def rules_out(self, label: str) -> bool:
+        return not self.lookalikes.isdisjoint(codes([label]))
 
     def likeness(self, features: frozenset[int]) -> float:
         """An estimate of the Jaccard ratio, from 0 to 1."""
@@ -41,7 +49,7 @@ class Sketch(NamedTuple):
         if not shared:
             return 0.0
         highest = max(self.samples)
-        others = len(features) if len(self.samples) < _SAMPLES else sum(code <= highest for code in features)
+        others = sum(code <= highest for code in features) if self.is_sample else len(features)
         return shared / (len(self.samples) + others - shared)
 
 
@@ -58,8 +66,8 @@ def token_features(tokens: list[str]) -> frozenset[int]:
     return codes({token for token in tokens if len(token) > 1} | set(map(" ".join, pairwise(tokens))))
 
 
-def line_features(content: bytes) -> frozenset[int]:
-    return frozenset([crc32(line) & 0xFFFF for line in map(bytes.strip, content.splitlines()) if line])
+def line_features(lines: Iterable[bytes]) -> frozenset[int]:
+    return frozenset([crc32(line) & 0xFFFF for line in lines])
 
 
 def _pack(numbers: frozenset[int]) -> str:

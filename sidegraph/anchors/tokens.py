@@ -8,17 +8,23 @@ from functools import cache
 
 from sidegraph.graph.facts import Body
 
-OWN_NAME = "<name>"
-_NEW_LINE, _INDENT, _DEDENT = "<line>", "<in>", "<out>"
+_OWN_NAME, _NEW_LINE, _DEDENT = "<name>", "<line>", "<out>"
 _OPENERS, _CLOSERS = frozenset("([{"), frozenset(")]}")
-_SCRIPTS = frozenset({"javascript", "typescript", "tsx"})
-_SINGLE_QUOTED = _SCRIPTS | {"python", "ruby", "php", "bash"}
-_OWN_RECEIVERS = frozenset({"self", "this", "cls", "Self", OWN_NAME})
-# Formatters add and drop brackets that stand between one of the first and one of the second.
-_BEFORE_VALUE = frozenset(
-    {"=", ":", ",", "(", "[", "=>", "return", "yield", "if", "elif", "while", "in", "assert", "with", "import"}
+_SCRIPTS = frozenset({"javascript", "typescript"})
+_OWN_RECEIVERS = frozenset({"self", "this", "cls", "Self", _OWN_NAME})
+_BLOCK_WORDS = frozenset(
+    {"if", "elif", "else", "for", "while", "try", "except", "finally", "with", "def", "class", "match", "case"}
 )
-_AFTER_VALUE = _CLOSERS | {":", ",", ";", _NEW_LINE, _DEDENT}
+# Formatters add and drop round brackets that stand between one of the first and one of the second.
+_BEFORE_VALUE = frozenset(
+    {*"=:,([", "=>", "return", "yield", "if", "elif", "while", "for", "in", "assert", "with", "import"}
+)
+_AFTER_VALUE = _CLOSERS | {*":,;", "in", _NEW_LINE, _DEDENT}
+
+_DOUBLE = r'"""(?:\\.|[^\\])*?"""|"(?:\\.|[^"\\\n])*"'
+_SINGLE = r"'''(?:\\.|[^\\])*?'''|'(?:\\.|[^'\\\n])*'"
+_CHARACTER = r"'(?:\\.[^'\n]{0,9}|[^'\\\n])'"  # A single quote may also stand alone, as in Rust's lifetimes.
+_SHELL_WORD = r"""(?:"(?:\\.|[^"\\])*"|'[^']*'|\\[^\n]|[^\s;|&<>()'"\\])+"""
 
 
 def tokens(body: Body, language: str, indented: bool) -> list[str]:
@@ -26,7 +32,13 @@ def tokens(body: Body, language: str, indented: bool) -> list[str]:
         return _prose(body.text)
     found = _split(body.text, language)
     found = _mark_blocks(found) if indented else [token for token in found if not token.startswith(("\n", "\\\n"))]
-    found = _without_optional_punctuation(found, language)
+    found = _without_optional_brackets(found, language)
+    if language in _SCRIPTS:
+        found = _without_quotes_on_keys(found)
+    if language in _SCRIPTS or language in ("bash", "go", "kotlin", "ruby", "scala", "swift"):
+        found = [token for token in found if token != ";"]
+    if found[-1:] == [","] and not indented:
+        found.pop()
     return _without_own_name(found, body, language)
 
 
@@ -34,110 +46,105 @@ def _prose(text: str) -> list[str]:
     heading, _, rest = text.partition("\n")
     if not heading.lstrip().startswith("#"):
         rest = rest.partition("\n")[2]  # The underline.
-    return re.sub(r"(?m)^[ \t]*[*+](?= )", "-", rest).split()
+    return re.sub(r"(?m)^[ \t]*[*+](?= )|-{3,}", "-", rest).replace("|", " | ").split()
 
 
 def _split(text: str, language: str) -> list[str]:
-    """Words, strings in one style of quotes, marks, and each line feed with the indentation after it."""
-    found: list[str] = _pattern(language in _SINGLE_QUOTED).findall("\n" + text)
-    return [_requote(token) if token[-1] in "\"'" and len(token) > 1 else token for token in found]
+    """Words, literals in one style, marks, and each line feed with the indentation after it."""
+    found: list[str] = _pattern(language).findall("\n" + text)
+    return [_literal(token, language) if token[0] in "\"'0123456789" else token for token in found]
 
 
 @cache
-def _pattern(single_quoted: bool) -> re.Pattern[str]:
-    double = r'"""(?:\\.|[^\\])*?"""|"(?:\\.|[^"\\\n])*"'
-    # Elsewhere a single quote may stand alone, as in Rust's lifetimes.
-    single = r"'''(?:\\.|[^\\])*?'''|'(?:\\.|[^'\\\n])*'" if single_quoted else r"'(?:\\.[^'\n]{0,9}|[^'\\\n])'"
-    return re.compile(rf"[\w$]+|\\?\n\s*|{double}|{single}|`(?:\\.|[^`\\])*`|=>|\S", re.DOTALL)
+def _pattern(language: str) -> re.Pattern[str]:
+    word = _SHELL_WORD if language == "bash" else r"[\w$]+"
+    single = _SINGLE if language in _SCRIPTS or language in ("python", "ruby", "php") else _CHARACTER
+    return re.compile(rf"{word}|\\?\n\s*|{_DOUBLE}|{single}|`(?:\\.|[^`\\])*`|=>|\S", re.DOTALL)
 
 
-def _requote(string: str) -> str:
-    width = 3 if len(string) >= 6 and string[:3] in ('"""', "'''") else 1
-    return '"' + string[width:-width].replace("\\'", "'").replace('\\"', '"') + '"'
+def _literal(token: str, language: str) -> str:
+    if token[0].isdigit():
+        return token if language == "bash" else token.lower()
+    same_quotes = language == "python" or language in _SCRIPTS
+    if len(token) < 2 or not (same_quotes or (language in ("ruby", "php") and not re.search(r"[$\\]|#[{@]", token))):
+        return token
+    width = 3 if len(token) >= 6 and token[:3] in ('"""', "'''") else 1
+    return '"' + token[width:-width].replace("\\'", "'").replace('\\"', '"') + '"'
 
 
 def _mark_blocks(found: list[str]) -> list[str]:
-    """Keep what indentation says, and not how wide it is."""
+    """Keep where statements and blocks end, and not how far they are indented."""
     marked: list[str] = []
-    widths: list[int] = []
-    depth = 0
+    blocks: list[int] = []  # How far the line that opened each is indented.
+    depth, width, first = 0, 0, ""
     for token in found:
-        if token[0] != "\n":
-            depth += (token in _OPENERS) - (token in _CLOSERS)
-            if not token.startswith("\\\n"):
-                marked.append(token)
-        elif depth <= 0:
-            width = len(token.rpartition("\n")[2].expandtabs())
-            while widths and width < widths[-1]:
-                widths.pop()
-                marked.append(_DEDENT)
-            if not widths or width > widths[-1]:
-                widths.append(width)
-                if marked and marked[-1] != ":":
-                    marked.append(_INDENT)
-            else:
+        if depth <= 0 and (token[0] == "\n" or token == ";"):
+            if first:
                 marked.append(_NEW_LINE)
-    while marked and marked[-1] in (_NEW_LINE, _INDENT, _DEDENT):
+            first = ""
+            width = width if token == ";" else len(token.rpartition("\n")[2].expandtabs())
+            while token != ";" and blocks and width <= blocks[-1]:
+                blocks.pop()
+                marked.append(_DEDENT)
+        elif not token.startswith(("\n", "\\\n")):
+            marked.append(token)
+            depth += (token in _OPENERS) - (token in _CLOSERS)
+            first = token if first in ("", "async") else first
+            if token == ":" and not depth and first in _BLOCK_WORDS:
+                blocks.append(width)
+                first = ""
+    while marked and marked[-1] in (_NEW_LINE, _DEDENT):
         marked.pop()
     return marked
 
 
-def _without_optional_punctuation(found: list[str], language: str) -> list[str]:
+def _without_optional_brackets(found: list[str], language: str) -> list[str]:
+    """Nor trailing commas, nor the seams of Python's strings."""
     kept: list[str] = []
     brackets: list[list[int]] = []  # Where each open one stands in `kept`, and how many commas it holds.
+    python = language == "python"
     for token, following in zip(found, [*found[1:], _NEW_LINE], strict=False):
         if token in _OPENERS:
             brackets.append([len(kept), 0])
         elif token in _CLOSERS and brackets:
             at, commas = brackets.pop()
-            bare = kept[at] == "(" and at > 0 and kept[at - 1] in _BEFORE_VALUE
-            if kept[-1] == "," and not (bare and commas == 1 and language in ("python", "rust")):  # A tuple of one.
+            grouping = kept[at] == "(" and at > 0 and kept[at - 1] in _BEFORE_VALUE
+            if kept[-1] == "," and not (grouping and commas == 1 and (python or language == "rust")):  # A tuple of one.
                 kept.pop()
                 commas -= 1
-            lone_parameter = following == "=>" and len(kept) == at + 2
-            if lone_parameter or (bare and not commas and len(kept) > at + 1 and following in _AFTER_VALUE):
+            one_value = len(kept) > at + 1 and (not commas or (python and not brackets))
+            if (grouping and one_value and following in _AFTER_VALUE) or (following == "=>" and len(kept) == at + 2):
                 del kept[at]
                 continue
         elif token == "," and brackets:
             brackets[-1][1] += 1
-        elif token[0] == '"' and kept and kept[-1][0] == '"' and language == "python":
+        elif python and token[0] == '"' and kept and kept[-1] == "u":
+            kept.pop()
+        if python and token[0] == '"' and kept and kept[-1][0] == '"':
             kept[-1] = kept[-1][:-1] + token[1:]
-            continue
-        kept.append(token)
-    if language in _SCRIPTS:
-        return _without_script_style(kept)
-    return kept[:-1] if kept[-1:] == [","] else kept
-
-
-def _without_script_style(found: list[str]) -> list[str]:
-    """Semicolons are optional there, and so are the quotes around a key."""
-    kept = []
-    for at, token in enumerate(found):
-        if token[0] == '"' and found[at + 1 : at + 2] == [":"] and found[at - 1] in ("{", ","):
-            kept.append(token[1:-1] if token[1:-1].isidentifier() else token)
-        elif token != ";":
+        else:
             kept.append(token)
-    return kept[:-1] if kept[-1:] == [","] else kept
+    return kept
+
+
+def _without_quotes_on_keys(found: list[str]) -> list[str]:
+    for at, token in enumerate(found[:-1]):
+        if token[0] == '"' and found[at + 1] == ":" and found[at - 1] in ("{", ",") and token[1:-1].isidentifier():
+            found[at] = token[1:-1]
+    return found
 
 
 def _without_own_name(found: list[str], body: Body, language: str) -> list[str]:
-    """Blank the name where it is declared and where the symbol uses itself, but not in a call of someone's namesake."""
-    spelled = _split(body.own_name, language)[1:]
-    if len(spelled) == 1 and spelled[0] not in found:
-        spelled = [f"`{spelled[0]}`" if f"`{spelled[0]}`" in found else f'"{spelled[0]}"']
-    if not spelled or spelled[0] not in found:
-        return found
+    """Blank the name where it is declared and where the symbol uses itself, but not where it calls a namesake."""
+    spellings = (_split(each.format(body.own_name), language)[1:] for each in ("{}", "`{}`", '"{}"'))
+    spelled = next((each for each in spellings if each and each[0] in found), [""])
     places = [at for at, token in enumerate(found) if token == spelled[0] and found[at : at + len(spelled)] == spelled]
     if not places:
         return found
-    first = places[0]
-    if len(spelled) > 1:
-        found[first + 1 : first + len(spelled)] = []
-    else:
-        for at in places[1:]:
-            receiver = found[at - 2] if found[at - 1] == "." else "self"
-            if receiver in _OWN_RECEIVERS and (body.symbol.kind == "class" or found[at + 1 : at + 2] == ["("]):
-                found[at] = OWN_NAME
-    found[first] = OWN_NAME
+    for at in places[1:] if len(spelled) == 1 else ():
+        receiver = found[at - 2] if found[at - 1] == "." else "self"
+        if receiver in _OWN_RECEIVERS and (body.symbol.kind == "class" or found[at + 1 : at + 2] == ["("]):
+            found[at] = _OWN_NAME
     containers = body.symbol.name.split(".")[:-1]  # As in `Till::take` and `func (t *Till) take`.
-    return [OWN_NAME if token in containers else token for token in found[:first]] + found[first:]
+    head = [_OWN_NAME if token in containers else token for token in found[: places[0]]]
+    return [*head, _OWN_NAME, *found[places[0] + len(spelled) :]]

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeVar
 
 from sidegraph.anchors import METHOD
-from sidegraph.anchors.sketch import digest, line_features, token_features
+from sidegraph.anchors.sketch import codes, digest, line_features, token_features
 from sidegraph.anchors.tokens import tokens
 from sidegraph.cache import Cache
 from sidegraph.git import ObjectReader, encode
@@ -56,6 +56,19 @@ class Shape:
     def features(self) -> frozenset[int]:
         return token_features(self.tokens)
 
+    @cached_property
+    def lines(self) -> frozenset[bytes]:
+        return _lines(encode(self.body.text))
+
+    @cached_property
+    def surroundings(self) -> frozenset[int]:
+        """Codes of its neighbours' names, and of a sample of the comments' words."""
+        row = [each for each in self.version.shapes if each.parent is self.parent]
+        at = row.index(self)
+        before, after = ("".join(each.body.own_name for each in side) for side in (row[:at][-1:], row[at + 1 : at + 2]))
+        comments = sorted(codes(self.body.comments.split("\n")) - codes([""]))[:3]
+        return codes([f"<{before}", f">{after}"]) | frozenset(comments)
+
     @property
     def signature(self) -> str:
         return f"{self.name}({self.params})"
@@ -66,6 +79,10 @@ class Shape:
         return Spot(
             self.version.path, self.version.blob, self.name, self.params, symbol.line, symbol.end_line, self.hash
         )
+
+    def label(self, other_hash: str | None) -> str:
+        """How an anchor with that hash knows it. If it takes over that anchor's body, it is no longer the same."""
+        return f"{self.signature} {self.hash == other_hash}"
 
     def is_at(self, spot: Spot) -> bool:
         own = (self.version.path, self.name, self.params, self.body.symbol.line)
@@ -95,8 +112,16 @@ class Version:
         return digest(self.source)
 
     @cached_property
+    def lines(self) -> frozenset[bytes]:
+        return _lines(self.source)
+
+    @cached_property
     def features(self) -> frozenset[int]:
-        return line_features(self.source)
+        return line_features(self.lines)
+
+    def excerpt(self, first: int | None, last: int | None) -> bytes:
+        """These lines, or all."""
+        return b"\n".join(self.source.split(b"\n")[first - 1 : last]) + b"\n" if first else self.source
 
     @cached_property
     def _outline(self) -> Outline:
@@ -155,6 +180,10 @@ class Versions:
             raise Absent
         self._trusted = False  # It went through a filter of git's, or has changed since the scan.
         return Version(path, blob, on_disk)
+
+
+def _lines(text: bytes) -> frozenset[bytes]:
+    return frozenset(map(bytes.strip, text.split(b"\n"))) - {b""}
 
 
 @lru_cache(4096)

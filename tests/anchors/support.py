@@ -8,6 +8,13 @@ from sidegraph.cache import Cache
 from sidegraph.git import Git
 from sidegraph.graph.extract import extract
 from sidegraph.worktree import scan
+from tests.support import SHOP
+
+PAY = SHOP["shop/pay.py"]
+CHARGE = PAY[PAY.index("def charge") : PAY.index("def refund")]
+REFUND = PAY[PAY.index("def refund") :]
+TAKE = CHARGE.replace("def charge", "def take")
+UNRELATED = "def charge(battery):\n    battery.level = min(100, battery.level + 10)\n"
 
 
 @contextlib.contextmanager

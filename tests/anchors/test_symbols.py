@@ -1,13 +1,9 @@
 import pytest
 
-from tests.anchors.support import anchor, place, where
+from sidegraph.anchors.follow import follow
+from sidegraph.model.anchor import Place
+from tests.anchors.support import CHARGE, PAY, REFUND, TAKE, UNRELATED, anchor, opened, place, where
 from tests.support import SHOP
-
-PAY = SHOP["shop/pay.py"]
-CHARGE = PAY[PAY.index("def charge") : PAY.index("def refund")]
-REFUND = PAY[PAY.index("def refund") :]
-TAKE = CHARGE.replace("def charge", "def take")
-UNRELATED = "def charge(battery):\n    battery.level = min(100, battery.level + 10)\n"
 
 
 def indented(text):
@@ -61,3 +57,132 @@ def test_uncommitted_committed_and_with_no_history(shop, tmp_path, case):
     shop.commit()
     assert where(shop, charge) == expected
     assert where(shop.clone(tmp_path / "shallow", "--depth=1"), charge) == expected
+
+
+def test_a_file_that_is_as_recorded_takes_no_git_and_no_parse(shop):
+    charge = anchor(shop, "shop/pay.py::charge")
+    with opened(shop) as (tree, cache):
+        tree = tree._replace(git=None)
+        assert follow(tree, [charge], None) == [
+            Place("found", "shop/pay.py", "charge", 4, 9, charge["hash"], basis="file")
+        ]
+
+
+def test_the_basis_is_as_narrow_as_is_true(shop):
+    charge = anchor(shop, "shop/pay.py::charge")
+    shop.write({"shop/pay.py": PAY.replace("settled:", "cleared:")})
+    assert place(shop, charge).basis == "file"
+    shop.write({"shop/pay.py": REFUND, "till.py": TAKE})
+    assert place(shop, charge).basis == "tree"
+    shop.commit()
+    shop.write({"till.py": "import os\n" + TAKE})
+    assert place(shop, charge).basis == "history"
+
+
+def test_members_follow_a_renamed_class_however_plain_they_are(shop):
+    anchors = [anchor(shop, f"shop/cart.py::{name}") for name in ("Cart", "Cart.__init__")]
+    shop.commit({"shop/cart.py": None, "shop/basket.py": SHOP["shop/cart.py"].replace("Cart", "Basket")})
+    assert [where(shop, each) for each in anchors] == [
+        "current shop/basket.py::Basket",
+        "current shop/basket.py::Basket.__init__",
+    ]
+
+
+def test_a_method_that_is_pushed_down_leaves_its_abstract_namesake(shop):
+    body = "int area(int scale) { int side = width * scale; return side * side + margin(side); }"
+    shop.commit({"Shape.java": f"class Shape {{\n{body}\n}}", "Square.java": "class Square extends Shape {\n}"})
+    area = anchor(shop, "Shape.java::Shape.area")
+    shop.commit(
+        {"Shape.java": "class Shape {\nabstract int area(int scale);\n}"}
+        | {"Square.java": f"class Square extends Shape {{\n{body}\n}}"}
+    )
+    assert where(shop, area) == "current Square.java::Square.area"
+
+
+def test_a_removed_overload_is_not_its_sibling(shop, tmp_path):
+    short, long = (
+        f"void put({kind} value) {{ buffer.append(value); flush(buffer, true); }}\n" for kind in ("int", "long")
+    )
+    shop.commit({"Out.java": f"class Out {{\n{short}{long}}}"})
+    put = anchor(shop, "Out.java::Out.put(int)")
+    shop.commit({"Out.java": f"class Out {{\n{long}}}"})
+    assert where(shop, put) == where(shop.clone(tmp_path / "shallow", "--depth=1"), put) == "lost Out.java"
+
+
+def test_a_copy_that_was_there_before_is_not_the_removed_symbol(shop, tmp_path):
+    shop.commit({"shop/old_pay.py": PAY})
+    charge = anchor(shop, "shop/pay.py::charge")
+    shop.commit({"shop/pay.py": REFUND})
+    assert where(shop, charge) == where(shop.clone(tmp_path / "shallow", "--depth=1"), charge) == "lost shop/pay.py"
+
+
+def test_callers_tell_which_of_two_equal_bodies_is_which(shop):
+    def files(first, second):
+        bodies = [f"def {name}(card):\n    return card.debit(0, attempt=0)\n\n\n" for name in sorted((first, second))]
+        return {"probe.py": "".join(bodies), "a.py": f"{first}(visa)\n", "b.py": f"{second}(amex)\n"}
+
+    shop.commit(files("ping", "poke"))
+    ping = anchor(shop, "probe.py::ping")
+    shop.commit(files("wake", "check"))
+    assert where(shop, ping) == "current probe.py::wake"
+
+
+def test_a_file_that_is_translated_keeps_its_symbols(shop):
+    source = "export function total(items) {\n  return items.reduce((sum, item) => sum + item.price, 0);\n}\n"
+    shop.commit({"cart.js": source})
+    total = anchor(shop, "cart.js::total")
+    shop.commit({"cart.js": None, "cart.ts": source.replace("(items)", "(items: Item[]): number")})
+    assert where(shop, total) == "drifted cart.ts::total"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("# Shop\n\n## Paying\n\nCards are charged\nat checkout.\n", "current README.md::paying"),
+        ("# Shop\n\n## Payments\n\nCards are charged later.\n", "drifted README.md::payments"),
+        ("# Shop\n\n## Returns\n\nWithin thirty days.\n", "lost README.md"),
+    ],
+)
+def test_headings(shop, text, expected):
+    payments = anchor(shop, "README.md::payments")
+    shop.commit({"README.md": text})
+    assert where(shop, payments) == expected
+
+
+@pytest.mark.parametrize(
+    "typed", ['x = """\n' + PAY, PAY.replace("def charge(card, amount):", "def charge(card,"), "x = (\n" + PAY]
+)
+def test_a_syntax_error_loses_nothing(shop, typed):
+    charge = anchor(shop, "shop/pay.py::charge")
+    shop.write({"shop/pay.py": typed})
+    assert where(shop, charge).endswith(" shop/pay.py::charge")
+    shop.commit()
+    shop.commit({"shop/pay.py": PAY.replace("settled:", "cleared:")})
+    shop.commit({"shop/pay.py": TAKE + REFUND})
+    assert where(shop, charge) == "current shop/pay.py::take"
+
+
+def test_an_imported_anchor_is_found_by_name(shop):
+    total = {"kind": "function", "path": "shop/cart.py", "symbol": "total"}
+    assert where(shop, total) == "current shop/cart.py::Cart.total"
+    shop.commit({"shop/cart.py": SHOP["shop/cart.py"].replace("total", "amount")})
+    assert where(shop, total) == "current shop/cart.py::Cart.amount"
+    assert where(shop, total | {"symbol": "tax"}) == "lost shop/cart.py"
+
+
+@pytest.mark.parametrize("kind", ["function", "file", "folder"])
+@pytest.mark.parametrize("odd", ["--output=made", "../outside.py", "/etc/passwd", "a\nb\0c", ":(glob)**", "HEAD"])
+def test_odd_fields_reach_neither_git_nor_the_disk(shop, kind, odd):
+    (shop.path.parent / "outside.py").write_text(PAY)
+    fields = {"symbol": "charge"} if kind == "function" else {}
+    odd_anchor = {
+        "kind": kind,
+        "path": odd,
+        "blob": odd,
+        "commit": odd,
+        "hash": odd,
+        "fingerprint": odd,
+        "method": "t1",
+    }
+    assert place(shop, odd_anchor | fields).state == "lost"
+    assert shop.git("status", "--porcelain") == ""

@@ -1,0 +1,69 @@
+"""What the symbols that are paired so far say about the rest."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from sidegraph.anchors.versions import Shape
+
+Scope = Shape | str
+"""What holds a symbol: another symbol, or the file with this path."""
+
+
+class _Gap(NamedTuple):
+    """Where an unpaired symbol stands among those of its scope."""
+
+    before: Shape | None
+    after: Shape | None
+    rank: int
+    size: int
+
+
+class Context:
+    def __init__(self, pairs: dict[Shape, Shape], olds: list[Shape], news: list[Shape]) -> None:
+        self._pairs, self._old_members, self._new_members = pairs, _members(olds), _members(news)
+        self._flows = Counter((_scope(old), _scope(new)) for old, new in pairs.items())
+        self._gaps = _gaps(self._old_members, pairs) | _gaps(self._new_members, {new: new for new in pairs.values()})
+
+    def shared_members(self, old: Shape, new: Shape) -> float:
+        shared = self._flows[old, new]
+        return shared and shared / (len(self._old_members[old]) + len(self._new_members[new]) - shared + 0.5)
+
+    def same_scope(self, old: Shape, new: Shape) -> float:
+        """1 in the same container, less where others of its container went, and least elsewhere in its file."""
+        one, other = _scope(old), _scope(new)
+        if one == other or (isinstance(one, Shape) and self._pairs.get(one) is other):
+            return 1.0
+        return max(min(0.75, 0.35 * self._flows[one, other]), 0.4 * (old.version.path == new.version.path))
+
+    def same_position(self, old: Shape, new: Shape) -> float:
+        if self.same_scope(old, new) < 1 and not self._flows[_scope(old), _scope(new)]:
+            return 0.0
+        one, other = self._gaps[old], self._gaps[new]
+        if (one.before, one.after) == (other.before, other.after):
+            return 1.0 if one == other else 0.6
+        return 0.3 * (one.before is other.before is not None or one.after is other.after is not None)
+
+
+def _scope(shape: Shape) -> Scope:
+    return shape.parent or shape.version.path
+
+
+def _members(shapes: list[Shape]) -> dict[Scope, list[Shape]]:
+    members: dict[Scope, list[Shape]] = {}
+    for shape in shapes:
+        members.setdefault(_scope(shape), []).append(shape)
+    return members
+
+
+def _gaps(members: dict[Scope, list[Shape]], paired: dict[Shape, Shape]) -> dict[Shape, _Gap]:
+    gaps = {}
+    for row in members.values():
+        before, run = None, []
+        for shape in (*row, None):
+            if shape and shape not in paired:
+                run.append(shape)
+                continue
+            after = paired[shape] if shape else None
+            gaps |= {each: _Gap(before, after, rank, len(run)) for rank, each in enumerate(run)}
+            before, run = after, []
+    return gaps

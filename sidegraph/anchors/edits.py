@@ -1,0 +1,98 @@
+"""The lines that one step removed and added, across files. They say much about a change without a parse."""
+
+import re
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from sidegraph.anchors.likeness import Rarity, path_likeness
+from sidegraph.anchors.versions import Shape, Version
+from sidegraph.git import decode
+
+_FILES_EACH_WAY = 6
+_SMALL_HUNK = 8
+_MOST_FILES_USING = 20
+
+
+class _Hunk(NamedTuple):
+    path: str
+    line: int
+    removed: list[str]
+    added: list[str]
+
+
+class Edits:
+    def __init__(self, versions: dict[str, tuple[Version, Version]]) -> None:
+        """The old and the new version of each changed file."""
+        self.versions = versions
+        self._lost = {path: _words(old.lines - new.lines) for path, (old, new) in versions.items()}
+        self._hunks, self._uses = cache(self._diff), cache(self._hunks_using)
+
+    def related(self, shape: Shape) -> tuple[str, ...]:
+        """Its file, and those that gained or lost most of its words. To parse all of a large change would be slow."""
+        if len(self.versions) <= 2 * _FILES_EACH_WAY:
+            return tuple(self.versions)
+        own, wanted = shape.version.path, _words(shape.lines)
+        wanted |= _words(frozenset({shape.body.comments.encode()}))
+        chosen = {own}
+        for moved, rarity in self._words_moved:
+            whole = rarity.weight(word for word in wanted if word in rarity) or 1
+            scores = {
+                path: rarity.weight(wanted & moved[path]) / whole + 0.3 * path_likeness(own, path) for path in moved
+            }
+            ranked = sorted(scores, key=lambda path: -scores[path])
+            # Among many near copies, a few chosen by chance would make a tie look like a clear lead.
+            close = (
+                [path for path in ranked[: 3 * _FILES_EACH_WAY] if scores[path] > scores[ranked[1]] - 0.1]
+                if ranked[1:]
+                else []
+            )
+            chosen.update(ranked[:_FILES_EACH_WAY], close)
+        return tuple(sorted(chosen))
+
+    def renamed(self, old: Shape, new: Shape) -> float:
+        """1 if a line that used the old name is the same but for the new one, and less if it changed further."""
+        name, new_name, own = old.body.own_name, new.body.own_name, old.body.symbol
+        best = 0.0
+        for hunk in self._uses(name) if name != new_name else ():
+            if hunk.path == old.version.path and own.line - len(hunk.removed) < hunk.line <= own.end_line:
+                continue
+            added = "".join(hunk.added)
+            if new_name not in added or len(_around(new_name, added)) < 2:
+                continue
+            if any(new_name.join(_around(name, line)) in hunk.added for line in hunk.removed if name in line):
+                return 1.0
+            if len(hunk.removed + hunk.added) <= _SMALL_HUNK and len(_around(new_name, "".join(hunk.removed))) < 2:
+                best = 0.6
+        return best
+
+    def _hunks_using(self, name: str) -> list[_Hunk]:
+        word = name.encode()
+        paths = [path for path, lost in self._lost.items() if word in lost and self.versions[path][1].blob]
+        hunks = (hunk for path in paths[:_MOST_FILES_USING] for hunk in self._hunks(path))
+        return [hunk for hunk in hunks if len(_around(name, "".join(hunk.removed))) > 1]
+
+    def _diff(self, path: str) -> list[_Hunk]:
+        import pygit2
+
+        old, new = self.versions[path]
+        hunks = []
+        for hunk in pygit2.Patch.create_from(old.source, new.source, context_lines=0).hunks:
+            lines = [(line.origin, decode(line.raw_content).lstrip()) for line in hunk.lines]
+            removed, added = ([text for origin, text in lines if origin == side] for side in "-+")
+            hunks.append(_Hunk(path, hunk.old_start, removed, added))
+        return hunks
+
+    @cached_property
+    def _words_moved(self) -> list[tuple[dict[str, frozenset[bytes]], Rarity]]:
+        gained = {path: _words(new.lines - old.lines) for path, (old, new) in self.versions.items()}
+        sides = [{path: found for path, found in side.items() if found} for side in (self._lost, gained)]
+        return [(side, Rarity(side.values())) for side in sides]
+
+
+def _words(lines: frozenset[bytes]) -> frozenset[bytes]:
+    return frozenset(re.findall(rb"[\w$\x80-\xff]+", b" ".join(lines)))
+
+
+def _around(name: str, text: str) -> list[str]:
+    """The text, split wherever the name stands as a whole word."""
+    return re.split(rf"(?<![\w$]){re.escape(name)}(?![\w$])", text) if name in text else [text]

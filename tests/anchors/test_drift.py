@@ -1,0 +1,89 @@
+import pytest
+
+from sidegraph.anchors.drift import changes, drifted
+from sidegraph.anchors.follow import follow
+from sidegraph.anchors.versions import Version
+from tests.anchors.support import PAY, REFUND, TAKE, anchor, opened, place
+
+
+def shape(path, source):
+    return Version(path, "", source.encode()).shapes[0]
+
+
+SAME = [
+    ("a.py", "def f(a):\n    return a", 'def g(a):  # Why.\n\t"""What."""\n\n\treturn a\n'),
+    ("a.py", "def f(a, b):\n    g(a, b)", "def f(\n    a,\n    b,\n):\n    g(\n        a, b\n    )"),
+    ("a.py", "def f():\n    return 'it\\'s' 'x'", 'def f():\n    return "it\'sx"'),
+    ("a.py", "def f():\n    if a and \\\n  b: x = c + d", "def f():\n  if (\n a\n and b\n  ):\n    x = (\n c\n + d\n)"),
+    ("a.py", "def f():\n    if a: b()\n    c()", "def f():\n    if a:\n        b()\n    c()"),
+    (
+        "a.py",
+        "def f():\n    a(); b()\n    return 0XFF, u'x'",
+        "def f():\n    a()\n    b()\n    return (\n0xFF,\n'x',\n)",
+    ),
+    ("a.py", "def f(n):\n    return n * f(n - 1)", "def g(n):\n    return n * g(n - 1)"),
+    ("a.py", "def pay(n):\n    return bank.pay(n)", "def send(n):\n    return bank.pay(n)"),
+    (
+        "a.js",
+        "function f(a) { return a.map(x => ({'k': x})) }",
+        "function f(a) {\n  return a.map((x) => ({ k: x, }));\n}",
+    ),
+    ("a.js", "function f() { return <p>a</p>; }", "function f() {\n  return (\n    <p>\n a\n</p>\n  );\n}"),
+    ("a.js", "function f() { return (a && b) }", "function f() { return a && b; }"),
+    ("A.java", "class A { A() {} A copy() { return new A(); } }", "class B {\n B() {}\n B copy() {\nreturn new B();}}"),
+    ("a.go", "package a\nfunc (t *Till) F() { g(1, 2) }", "package a\nfunc (t *Cash) F() {\n\tg(\n1,\n2,\n)\n}"),
+    ("a.rs", "fn f<'a>(x: &'a str, y: &'a str) {}", "fn f<'a>(\n    x: &'a str,\n    y: &'a str,\n) {\n}"),
+]
+DIFFERENT = [
+    ("a.py", "def f():\n    if a:\n        b()\n        c()", "def f():\n    if a:\n        b()\n    c()"),
+    ("a.py", "def f():\n    return 'a b'", "def f():\n    return 'a  b'"),
+    ("a.py", "def f():\n    return '# a'", "def f():\n    return '# b'"),
+    ("a.py", "def f():\n    return (a,)", "def f():\n    return (a)"),
+    ("a.py", "def f():\n    g((a, b))", "def f():\n    g(a, b)"),
+    ("a.py", "def f():\n    return (a + b) * c", "def f():\n    return a + b * c"),
+    ("a.py", "def f():\n    return f'{a}'", "def f():\n    return '{a}'"),
+    ("a.py", "def f(a=1):\n    pass", "@cache\ndef f(a=1):\n    pass"),
+    ("a.rb", "def f\n  '#{a}'\nend", 'def f\n  "#{a}"\nend'),
+    ("a.sh", 'f() { rm -rf "$a"/b; }', 'f() { rm -rf "$a" /b; }'),
+    ("a.sh", "f() { echo '$a'; }", 'f() { echo "$a"; }'),
+    ("A.java", "class A { Object x = 'a'; }", 'class A { Object x = "a"; }'),
+    ("a.rs", "fn f() -> T { g() }", "fn f() -> T { g(); }"),
+]
+
+
+@pytest.mark.parametrize(("path", "one", "other"), SAME)
+def test_what_formatters_and_renames_do_is_no_drift(path, one, other):
+    assert shape(path, one).tokens == shape(path, other).tokens
+
+
+@pytest.mark.parametrize(("path", "one", "other"), DIFFERENT)
+def test_what_changes_the_meaning_is_drift(path, one, other):
+    assert shape(path, one).hash != shape(path, other).hash
+
+
+def test_any_baseline_that_matches_or_cannot_be_compared_is_enough(shop):
+    recorded = anchor(shop, "shop/pay.py::charge")
+    shop.write({"shop/pay.py": PAY.replace("settled:", "cleared:")})
+    today, confirmed = place(shop, recorded), anchor(shop, "shop/pay.py::charge")
+    assert drifted(today, [recorded])
+    assert not drifted(today, [recorded, confirmed])
+    assert not drifted(today, [recorded | {"method": "later"}])
+    assert place(shop, recorded | {"method": "later"}).hash == confirmed["hash"]
+
+
+@pytest.mark.parametrize("committed", [True, False])
+def test_changes_are_those_of_the_symbol_alone(shop, committed):
+    shop.write({"shop/pay.py": "import os\n" + PAY})
+    charge = anchor(shop, "shop/pay.py::charge")
+    if committed:
+        shop.commit()
+    shop.write({"shop/pay.py": REFUND.replace("refund", "undo") + TAKE.replace("never", "not")})
+    with opened(shop) as (tree, cache):
+        lines = changes(tree, charge, follow(tree, [charge], cache)[0], cache).splitlines()
+    assert lines[:3] == ["--- a/shop/pay.py", "+++ b/shop/pay.py", "@@ -5,6 +3,6 @@"]
+    assert [line for line in lines[3:] if line[0] != " "] == [
+        "-def charge(card, amount):",
+        "+def take(card, amount):",
+        '-    raise TimeoutError("the gateway never settled")',
+        '+    raise TimeoutError("the gateway not settled")',
+    ]
