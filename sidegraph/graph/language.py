@@ -95,6 +95,8 @@ class Language(NamedTuple):
     """Shared by languages that import each other as their own, such as C and C++."""
     implicit_self: bool = False
     """A bare call may mean a method of the class around it."""
+    lexical: bool = False
+    """A bare name means only a variable, or something that the file defines or links to."""
     indented: bool = False
     partial: str = ""
     """What its resolver cannot see, if there are dependencies that no import or reference states."""

@@ -30,6 +30,7 @@ class Symbols:
     def __init__(self, language: Language, syntax: Syntax) -> None:
         self.found: list[Symbol] = []
         self.spans: list[tuple[int, int]] = []
+        self.parameters: list[list[Node]] = []
         self._own_names: list[str] = []
         self._language = language
         self._syntax = syntax
@@ -113,7 +114,10 @@ class Symbols:
             self._classes[name] = len(self.found)
         self._open.append(_Open(span[1], name, role, len(self.found)))
         self._mark(span[0])
-        self.found.append(Symbol(name, kind, line(first), _last_line(last), self._params(captures), parent))
+        parameters = [node for holder in captures.get("params", ()) for node in holder.named_children]
+        parameters = [node for node in parameters + captures.get("param", []) if not node.is_extra]
+        self.found.append(Symbol(name, kind, line(first), _last_line(last), self._params(parameters), parent))
+        self.parameters.append(parameters)
         self.spans.append(span)
         self._own_names.append(own_name)
 
@@ -121,9 +125,7 @@ class Symbols:
         spell = self._language.own_name
         return dotted(".".join(map(spell, nodes))) if spell else self._syntax.name(nodes)
 
-    def _params(self, captures: Captures) -> str:
-        nodes = [node for holder in captures.get("params", ()) for node in holder.named_children if not node.is_extra]
-        nodes += captures.get("param", ())
+    def _params(self, nodes: list[Node]) -> str:
         return ", ".join(filter(None, (" ".join(self._language.parameter(node).split()) for node in nodes)))
 
 

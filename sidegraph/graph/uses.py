@@ -1,16 +1,15 @@
-"""What a file takes from others and offers to them: imports, calls, references, packages."""
+"""What a file takes from others and offers to them: imports, references, packages."""
 
 import re
 from collections.abc import Iterator
 
-from sidegraph.graph.facts import Call, Facts, Import
+from sidegraph.graph.calls import calls
+from sidegraph.graph.facts import Facts, Import
 from sidegraph.graph.language import Language, line, unquoted
 from sidegraph.graph.markers import markers
 from sidegraph.graph.symbols import Symbols
 from sidegraph.graph.syntax import Syntax
 
-_SELF = frozenset(("self", "this", "$this", "cls", "Self", "static"))
-_LONGEST_RECEIVER = 120
 _DOTTED_NAME = re.compile(rb"(?<![^.]\.)[\w$\x80-\xff]+(?:\.[\w$\x80-\xff]+)*")
 
 
@@ -26,7 +25,7 @@ def read_facts(language: Language, syntax: Syntax) -> Facts:
     return Facts(
         symbols=tuple(symbols.found),
         imports=tuple(dict.fromkeys(_imports(language, syntax, symbols))),
-        calls=tuple(dict.fromkeys(_calls(syntax, symbols))),
+        calls=tuple(dict.fromkeys(calls(language, syntax, symbols))),
         markers=markers(syntax.source, syntax.nodes("comment")),
         package=next((package for package, _ in declares), packages[0][2] if packages else ""),
         broken=syntax.broken,
@@ -81,60 +80,3 @@ def _imports(language: Language, syntax: Syntax, symbols: Symbols) -> Iterator[I
         while regions and regions[-1].start_byte <= byte:
             types_end = max(types_end, regions.pop().end_byte)
         yield item._replace(type_only=item.type_only or byte < types_end, within=symbols.at(byte))
-
-
-def _calls(syntax: Syntax, symbols: Symbols) -> Iterator[Call]:
-    types = _variable_types(syntax, symbols)
-    typed = {name for _, name in types}
-    by_start = {}
-    for _, captures in syntax.matches["call"]:
-        start = captures["call"][0].start_byte
-        if "receiver" in captures or start not in by_start:
-            by_start[start] = captures
-    for start in sorted(by_start):
-        captures, within, receiver = by_start[start], symbols.at(start), ""
-        name = syntax.name(captures["call"])
-        if "receiver" in captures:
-            node = captures["receiver"][0]
-            receiver = syntax.name([node]) if node.end_byte - node.start_byte < _LONGEST_RECEIVER else "?"
-        elif "." in name:
-            receiver, _, name = name.rpartition(".")
-        if receiver:
-            receiver = _plain(receiver)
-            if receiver.removeprefix("self.") in typed:
-                receiver = _type_of(receiver, within, symbols, types)
-        yield Call(name, receiver, line(captures["call"][0]), within)
-
-
-def _plain(receiver: str) -> str:
-    first, dot, rest = receiver.partition(".")
-    if first in _SELF:
-        receiver = f"self{dot}{rest}"
-    elif not dot and (first[:1].isupper() or first == "super()"):
-        receiver = first.removesuffix("()")
-    return receiver if receiver.replace(".", "").replace("$", "").lstrip("@").isidentifier() else "?"
-
-
-def _variable_types(syntax: Syntax, symbols: Symbols) -> dict[tuple[int, str], str]:
-    """By the symbol that holds the variable. A variable that is given two types has none."""
-    types: dict[tuple[int, str], str] = {}
-    for _, captures in syntax.matches["variable"]:
-        node = captures["variable"][0]
-        name, holder = _plain(syntax.name([node])), symbols.at(node.start_byte)
-        if holder >= 0 and (
-            "field" in captures or name.startswith("self.") or symbols.found[holder].kind == "constant"
-        ):
-            holder = symbols.found[holder].parent
-        kind = _plain(syntax.name(captures["type"])) if "type" in captures else "?"
-        key = (holder, name.removeprefix("self."))
-        types[key] = kind if types.get(key, kind) == kind else "?"
-    return types
-
-
-def _type_of(receiver: str, within: int, symbols: Symbols, types: dict[tuple[int, str], str]) -> str:
-    name = receiver.removeprefix("self.")
-    if name != receiver and within >= 0:
-        within = symbols.found[within].parent
-    while within >= 0 and (within, name) not in types:
-        within = symbols.found[within].parent
-    return types.get((within, name), receiver)

@@ -1,7 +1,7 @@
 """Extract many files on several cores.
 
 Most of the work holds the interpreter's lock, so threads gain little. `multiprocessing` would fork a threaded server,
-or run again a calling script that has no main guard. So threads feed plain Python processes, which end with their input.
+or run again a calling script that has no main guard. So threads feed plain processes, which end with their input.
 """
 
 import contextlib

@@ -20,7 +20,7 @@ T = TypeVar("T")
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS built (once PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS files (path PRIMARY KEY, blob, language, lines, skipped, broken, partial) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS facts (path PRIMARY KEY, family, implicit_self, facts);
+CREATE TABLE IF NOT EXISTS facts (path PRIMARY KEY, family, implicit_self, lexical, facts);
 CREATE TABLE IF NOT EXISTS questions (path PRIMARY KEY, asked);
 CREATE TABLE IF NOT EXISTS links (
     path, position, target, line, type_only, kind, module, names, PRIMARY KEY (path, position)) WITHOUT ROWID;
@@ -69,6 +69,8 @@ class Graph:
     """It has a database of its own, so that serving records never waits for it."""
 
     def __init__(self, folder: str) -> None:
+        with contextlib.suppress(OSError):  # Read-only: the database then lives in memory.
+            os.makedirs(folder, exist_ok=True)
         self._refill: Callable[[], object] = lambda: None
         name = f"graph-{__version__}-{VERSION}-{marshal.version}.db"
         self._db = Database(os.path.join(folder, name), _SCHEMA, lambda: self._refill())
@@ -81,8 +83,6 @@ class Graph:
         """Make it the graph of `tree`, and say how many files that touched. Readers see the old graph meanwhile."""
         from sidegraph.index.graph_update import update
 
-        with contextlib.suppress(OSError):  # Read-only: the database then lives in memory.
-            os.makedirs(os.path.dirname(self._db.path), exist_ok=True)
         self._refill = lambda: update(self._db, tree, cache, progress)
         return update(self._db, tree, cache, progress)
 

@@ -9,6 +9,12 @@ from sidegraph.database import Database
 from sidegraph.graph.facts import Call, Facts, Symbol
 
 _MOST_NAMESAKES = 20
+_BUILT_IN = frozenset(
+    """add append catch clear close contains copy count decode each encode equals extend filter find forEach format get
+    has includes index insert isEmpty items join keys len length map match next pop push put read remove replace set size
+    slice sort split strip test then toString trim update values write Close Error Read String Write""".split()  # noqa: SIM905
+)
+"""Methods of strings, collections and streams. A call to one says nothing about a namesake in the repository."""
 
 
 class Thing(NamedTuple):
@@ -28,8 +34,8 @@ class Source:
     def __init__(self, db: Database, path: str) -> None:
         self.path = path
         self._db = db
-        rows = db.rows("SELECT family, implicit_self, facts FROM facts WHERE path = ?", path)
-        self.family, self.implicit_self, packed = rows[0] if rows else ("", False, None)
+        rows = db.rows("SELECT family, implicit_self, lexical, facts FROM facts WHERE path = ?", path)
+        self.family, self.implicit_self, self.lexical, packed = rows[0] if rows else ("", False, False, None)
         self._facts = Facts(*marshal.loads(packed)) if packed else Facts()
         self.exports = self._facts.exports
 
@@ -76,11 +82,13 @@ class Binder:
 
     def bind(self, source: Source, call: Call) -> Iterator[tuple[str, Symbol, bool]]:
         """Each symbol that the call may mean, and whether that is sure."""
-        for thing in self._meaning(source, call) or self._guess(source, call):
+        try:
+            meant = self._meaning(source, call) or self._guess(source, call)
+            things = [found for one in meant for found in ([one] if one.name else self._member(one, "default"))]
+        except RecursionError:  # Hundreds of base classes or re-exports in a chain.
+            return
+        for thing in things:
             target = self.source(thing.path)
-            if not thing.name and thing.path:
-                thing = next(iter(self._member(thing, "default")), thing)
-                target = self.source(thing.path)
             if target.family == source.family and (symbol := target.symbol(thing.name)):
                 yield thing.path, symbol, thing.sure
 
@@ -187,8 +195,8 @@ class Binder:
     def _guess(self, source: Source, call: Call) -> list[Thing]:
         """The only symbol of that name, or the only one in the files that the caller imports."""
         kinds = ("method",) if call.receiver else ("function", "method") if source.implicit_self else ("function",)
-        namesakes = self._named(source.family, call.name)
-        if len(namesakes) > _MOST_NAMESAKES or call.receiver == "super":
+        hopeless = (call.receiver == "super" or call.name in _BUILT_IN) if call.receiver else source.lexical
+        if hopeless or len(namesakes := self._named(source.family, call.name)) > _MOST_NAMESAKES:
             return []
         options = {(path, name) for path, name, kind in namesakes if kind in kinds}
         if not call.receiver and not source.implicit_self:

@@ -93,7 +93,7 @@ class _Update:
         self._came_or_went ^= declared
         summary = (language.name, facts.lines, facts.skipped, facts.broken, language.partial)
         self._insert("files", [(path, self._tree.files[path], *summary)])
-        self._insert("facts", [(path, language.family, language.implicit_self, marshal.dumps(plain))])
+        self._insert("facts", [(path, language.family, language.implicit_self, language.lexical, marshal.dumps(plain))])
         self._insert("symbols", _symbol_rows(path, language, facts))
         self._insert("called", _called(path, language, facts))
         self._insert("declarations", [(*declaration, language.family) for declaration in declared])

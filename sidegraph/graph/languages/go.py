@@ -154,5 +154,6 @@ LANGUAGES = (
         parameter=_parameter,
         own_name=_own_name,
         wrappers=("type_declaration", "const_declaration", "var_declaration"),
+        lexical=True,
     ),
 )

@@ -43,7 +43,7 @@ _SHARED = f"""
 [(import_statement) (export_statement source: (_)) (call_expression function: (import))] @import
 ((call_expression function: (identifier) @_load) @import (#eq? @_load "require"))
 (export_statement "default" [(identifier) @export declaration: (_ name: (_) @export)])
-(export_specifier name: (_) @export alias: (_) @alias)
+(export_statement (export_clause (export_specifier name: (_) @export alias: (_) @alias)) !source)
 (assignment_expression left: (member_expression) @_to right: [(identifier) @export (_ name: (_) @export)]
   (#eq? @_to "module.exports"))
 
@@ -164,6 +164,7 @@ _BASE = Language(
     ),
     prefixes=("decorator",),
     family="javascript",
+    lexical=True,
 )
 LANGUAGES = (
     _BASE,

@@ -1,5 +1,6 @@
 """Python. An absolute import is looked for under the importing file's own roots, then under the repository's."""
 
+import re
 import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -34,6 +35,7 @@ _QUERY = """
 (block . (expression_statement . (string) .) @doc)
 """
 _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
+_ROOT_SETTINGS = r"\b(?:where|from|package[-_]dir|pythonpath|python-source|source_roots) *= *(\[[^\]=]*|.*)"
 
 
 def _imports(node: "Node") -> Iterator[Import]:
@@ -74,6 +76,8 @@ def _resolve(repository: Repository, path: str, facts: Facts) -> Iterator[Link]:
         yield from submodules
         if own or not submodules:
             kind, to = repository.memo(_locate, folder, item.module, "")
+            if to == path and not item.module.startswith("."):  # A `celery.py` that imports the real one.
+                kind, to = "package", item.module.partition(".")[0]
             if item.form == "call" and kind != "package":  # What it names is loaded only if that line runs.
                 yield Link(item, "dynamic", to)
             else:
@@ -92,18 +96,26 @@ def _locate(repository: Repository, folder: str, module: str, member: str) -> tu
 
 def _absolute(repository: Repository, own_roots: tuple[str, ...], relative: str) -> tuple[str, str]:
     top = relative.partition("/")[0]
-    if top in sys.stdlib_module_names:
-        return "package", top
+    if top in sys.stdlib_module_names:  # Only what lies in a project's root hides the standard library.
+        roots = [root for root in own_roots if root in repository.memo(_project_roots)]
+        found = next(filter(None, (repository.memo(_module, root, relative) for root in roots)), "")
+        return ("resolved", found) if found else ("package", top)
     for root in own_roots:
         if found := repository.memo(_module, root, relative):
             return "resolved", found
-        if repository.memo(_module, root, top):
+        if (package := repository.memo(_module, root, top)) and not repository.memo(_is_split, top, package):
             return "unresolved", ""
     declared, others = repository.memo(_roots_of, top)
     for roots, sure in ((declared, True), (others, False)):
         if options := [found for root in roots if (found := repository.memo(_module, root, relative))]:
             return "resolved" if len(options) == 1 and sure else "guessed", options[0]
     return ("unresolved", "") if any(repository.memo(_module, root, top) for root in declared) else ("package", top)
+
+
+def _is_split(repository: Repository, top: str, package: str) -> bool:
+    """A namespace in the older style, whose other parts lie under other roots."""
+    several = len(repository.memo(_top_packages).get(top, ())) > 1
+    return several and any(call in repository.text(package) for call in ("extend_path", "declare_namespace"))
 
 
 def _module(repository: Repository, root: str, relative: str) -> str:
@@ -113,10 +125,12 @@ def _module(repository: Repository, root: str, relative: str) -> str:
 
 
 def _own_roots(repository: Repository, folder: str) -> tuple[str, ...]:
-    """The folders above that are no packages, as Python and pytest put them on the path, and their `src`."""
-    roots = []
+    """The folders above that lie in no package, as Python and pytest put them on the path, and their `src`."""
+    roots: list[str] = []
     for above in folders_above(f"{folder}/file"):
-        if not above or not repository.exists(f"{above}/__init__.py"):
+        if above and repository.exists(f"{above}/__init__.py"):
+            roots = [root for root in roots if root in repository.memo(_project_roots)]
+        else:
             roots += [above, join(above, "src")] if repository.is_folder(join(above, "src")) else [above]
     return tuple(dict.fromkeys(roots))
 
@@ -131,10 +145,16 @@ def _holds(repository: Repository, root: str, top: str) -> bool:
     return repository.is_folder(join(root, top)) or repository.exists(join(root, f"{top}.py"))
 
 
-def _project_roots(repository: Repository) -> list[str]:
-    projects = sorted({""} | {folder_of(path) for name in _MANIFESTS for path in repository.named(name)})
-    roots = [join(project, inner) for project in projects for inner in ("", "src", "lib", "python")]
-    return [root for root in roots if repository.is_folder(root) and not repository.exists(join(root, "__init__.py"))]
+def _project_roots(repository: Repository) -> dict[str, None]:
+    manifests = [path for name in _MANIFESTS for path in repository.named(name)]
+    roots = {join(project, inner) for project in ("", *map(folder_of, manifests)) for inner in ("", "src", "lib")}
+    roots |= {root for found in repository.memo(_top_packages).values() for root in found if root.endswith("/src")}
+    for manifest in manifests:
+        for setting in re.findall(_ROOT_SETTINGS, repository.text(manifest)):
+            roots |= {join(folder_of(manifest), inner) for inner in re.findall(r"[\w./-]+", setting)}
+    return dict.fromkeys(
+        root for root in sorted(roots) if repository.is_folder(root) and not repository.exists(f"{root}/__init__.py")
+    )
 
 
 def _top_packages(repository: Repository) -> dict[str, list[str]]:
@@ -157,6 +177,7 @@ LANGUAGES = (
         imports=_imports,
         parameter=_parameter,
         wrappers=("decorated_definition",),
+        lexical=True,
         indented=True,
     ),
 )
