@@ -4,6 +4,7 @@ Every question is noted, so a file is resolved again exactly when one of its ans
 """
 
 import posixpath
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
@@ -13,6 +14,8 @@ from zlib import crc32
 from sidegraph.graph.facts import Facts, Import
 
 T = TypeVar("T")
+
+_WORTH_A_GROUP = 32
 
 
 class Link(NamedTuple):
@@ -62,10 +65,12 @@ class Repository:
 
     def __init__(self, files: Mapping[str, str], contents: Contents, family: str) -> None:
         self.asked: set[int] = set()
+        self.groups: set[tuple[int, bytes]] = set()
+        """Long lists of questions that many files share, each noted in `asked` under one number."""
         self._files = files
         self._contents = contents
         self._family = family
-        self._memos: dict[Hashable, tuple[Any, set[int]]] = {}
+        self._memos: dict[Hashable, tuple[Any, tuple[int, ...]]] = {}
 
     def exists(self, path: str) -> bool:
         self.asked.add(_question("file", path))
@@ -121,13 +126,20 @@ class Repository:
         if key not in self._memos:
             outer, self.asked = self.asked, set()
             try:
-                self._memos[key] = (function(self, *args), self.asked)
+                self._memos[key] = (function(self, *args), self._shortened())
             finally:
                 self.asked = outer
         answer: T
         answer, asked = self._memos[key]
-        self.asked |= asked
+        self.asked.update(asked)
         return answer
+
+    def _shortened(self) -> tuple[int, ...]:
+        if len(self.asked) < _WORTH_A_GROUP:
+            return tuple(self.asked)
+        packed = pack(self.asked)
+        self.groups.add((crc32(packed), packed))
+        return (crc32(packed),)
 
     def _declarations(self, column: str, value: str) -> list[Declaration]:
         self.asked.add(_question(column, value))
@@ -150,6 +162,10 @@ class Repository:
         for path in sorted(self._files):
             groups[path.rpartition("/")[part]].append(path)
         return groups
+
+
+def pack(questions: Iterable[int]) -> bytes:
+    return array("I", sorted(questions)).tobytes()
 
 
 def changed_answers(

@@ -20,8 +20,10 @@ T = TypeVar("T")
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS built (once PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS files (path PRIMARY KEY, blob, language, lines, skipped, broken, partial) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS unreadable_files ON files (path) WHERE skipped = 'unreadable';
 CREATE TABLE IF NOT EXISTS facts (path PRIMARY KEY, family, implicit_self, lexical, facts);
 CREATE TABLE IF NOT EXISTS questions (path PRIMARY KEY, asked);
+CREATE TABLE IF NOT EXISTS groups (number, asked, PRIMARY KEY (number, asked)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS links (
     path, position, target, line, type_only, kind, module, names, PRIMARY KEY (path, position)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS links_by_target ON links (target, path, kind);

@@ -11,8 +11,8 @@ from sidegraph.graph.facts import Call, Facts, Symbol
 _MOST_NAMESAKES = 20
 _BUILT_IN = frozenset(
     """add append catch clear close contains copy count decode each encode equals extend filter find forEach format get
-    has includes index insert isEmpty items join keys len length map match next pop push put read remove replace set size
-    slice sort split strip test then toString trim update values write Close Error Read String Write""".split()  # noqa: SIM905
+    has includes index insert isEmpty items join keys len length map match next pop push put read remove replace set
+    size slice sort split strip test then toString trim update values write Close Error Read String Write""".split()  # noqa: SIM905
 )
 """Methods of strings, collections and streams. A call to one says nothing about a namesake in the repository."""
 

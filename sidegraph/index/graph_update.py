@@ -2,21 +2,20 @@
 
 import marshal
 import os
-from array import array
-from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
 
 from sidegraph.database import Database, Row
 from sidegraph.graph.extract import plain_facts
 from sidegraph.graph.facts import Facts, Plain, from_plain
 from sidegraph.graph.language import Language, language_for
-from sidegraph.graph.repository import Declaration, Repository, changed_answers
+from sidegraph.graph.repository import Declaration, Repository, changed_answers, pack
 
 if TYPE_CHECKING:
     from sidegraph.cache import Cache
     from sidegraph.worktree import Tree
 
-_SPILL_PAGES = 100_000  # SQLite locks readers out from the moment that a transaction spills to the file.
+_SPILL_PAGES = 50_000  # SQLite locks readers out from the moment that a transaction spills to the file.
 _FEW_ANSWERS = 8
 
 
@@ -46,7 +45,8 @@ class _Update:
     def run(self, cache: "Cache", progress: Callable[[int, int], None] | None) -> int:
         self._db.rows(f"PRAGMA cache_spill = {_SPILL_PAGES}")
         before, after = _stored(self._db, self._tree), self._tree.files
-        changed = sorted({path for path, _ in before.items() ^ after.items()})
+        changed = [path for path, blob in after.items() if before.get(path) != blob]
+        changed += [path for path in before if path not in after]
         for path in changed:
             if path in before:
                 self._remove(path)
@@ -60,6 +60,8 @@ class _Update:
         cache.save()
         for path in sorted({*sources, *self._dependents(before, changed)}):
             self._resolve(path)
+        for repository in self._repositories.values():
+            self._db.many("REPLACE INTO groups VALUES (?, ?)", repository.groups)
         self._db.rows("REPLACE INTO built VALUES (1)")
         return len(changed)
 
@@ -103,15 +105,20 @@ class _Update:
         if rows:
             self._db.many(f"INSERT INTO {table} VALUES (?{', ?' * (len(rows[0]) - 1)})", rows)
 
-    def _dependents(self, before: Mapping[str, str], changed: list[str]) -> Iterator[str]:
+    def _dependents(self, before: Mapping[str, str], changed: list[str]) -> list[str]:
         if not before:
-            return
+            return []
         answers = changed_answers(before, self._tree.files, changed, self._came_or_went)
-        needles = [array("I", [answer]).tobytes() for answer in answers] if len(answers) <= _FEW_ANSWERS else []
+        while groups := self._asking("number", "groups", answers):
+            answers.update(groups)
+            self._db.many("DELETE FROM groups WHERE number = ?", [(number,) for number in groups])
+        return self._asking("path", "questions", answers)
+
+    def _asking(self, column: str, table: str, answers: set[int]) -> list[Any]:
+        needles = [pack([answer]) for answer in answers] if len(answers) <= _FEW_ANSWERS else []
         condition = " OR ".join(["instr(asked, ?)"] * len(needles)) or "1"
-        for path, asked in self._db.rows(f"SELECT path, asked FROM questions WHERE {condition}", *needles):
-            if not answers.isdisjoint(array("I", asked)):
-                yield path
+        rows = self._db.rows(f"SELECT {column}, asked FROM {table} WHERE {condition}", *needles)
+        return [key for key, asked in rows if not answers.isdisjoint(memoryview(asked).cast("I"))]
 
     def _resolve(self, path: str) -> None:
         language = language_for(path)
@@ -128,7 +135,7 @@ class _Update:
         edges = sorted(names, key=lambda edge: (edge[1], edge))
         self._db.rows("DELETE FROM links WHERE path = ?", path)
         self._insert("links", [(path, at, *edge, marshal.dumps(names[edge])) for at, edge in enumerate(edges)])
-        self._db.rows("REPLACE INTO questions VALUES (?, ?)", path, array("I", repository.asked).tobytes())
+        self._db.rows("REPLACE INTO questions VALUES (?, ?)", path, pack(repository.asked))
 
 
 def _symbol_rows(path: str, language: Language, facts: Facts) -> list[Row]:

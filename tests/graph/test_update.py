@@ -8,7 +8,7 @@ import pytest
 
 from sidegraph.cache import Cache
 from sidegraph.git import Git
-from sidegraph.graph import extract
+from sidegraph.graph import extract, repository
 from sidegraph.index.graph import INSIDE, Graph
 from sidegraph.worktree import scan
 from tests.graph.memory import Files, build
@@ -51,8 +51,9 @@ def update(repo, folder):
     return graph, graph.update(scan(Git(str(repo.path))), Cache(str(folder)))
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_incremental_equals_from_scratch(tmp_path, seed):
+@pytest.mark.parametrize(("seed", "group"), [(0, 32), (1, 32), (2, 2), (3, 2), (4, 6)])
+def test_incremental_equals_from_scratch(tmp_path, monkeypatch, seed, group):
+    monkeypatch.setattr(repository, "_WORTH_A_GROUP", group)
     chance = random.Random(seed)
     files = {path: chance.choice(versions) for path, versions in VERSIONS.items()}
     for step in range(40):

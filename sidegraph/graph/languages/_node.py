@@ -154,7 +154,7 @@ def _is_member(home: str, pattern: str) -> bool:
 
 def _entry(repository: Repository, home: str, subpath: str, typed: bool) -> tuple[str, str]:
     content = repository.memo(_json, join(home, "package.json"))
-    exports = content.get("exports")
+    exports: Any = content.get("exports")
     by_subpath = isinstance(exports, dict) and any(key.startswith(".") for key in exports)
     targets = _mapped(exports if by_subpath else {".": exports}, subpath)
     if subpath == ".":
