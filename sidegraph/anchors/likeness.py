@@ -54,6 +54,7 @@ def name_likeness(one: str, other: str) -> float:
     return 1.0 if one == other else 0.8 * overlap(words(one), words(other))
 
 
+@lru_cache(50_000)
 def path_likeness(one: str, other: str) -> float:
     (folder, _, name), (other_folder, _, other_name) = one.rpartition("/"), other.rpartition("/")
     folders = overlap({"", *folder.split("/")}, {"", *other_folder.split("/")})

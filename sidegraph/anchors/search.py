@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property, partial
 
+from sidegraph.anchors.evidence import may_become
 from sidegraph.anchors.likeness import leaders, name_likeness, overlap, path_likeness
-from sidegraph.anchors.match import may_become
 from sidegraph.anchors.recognise import Wanted, namesakes
 from sidegraph.anchors.sketch import Sketch, codes
 from sidegraph.anchors.steps import may_move

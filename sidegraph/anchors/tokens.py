@@ -12,14 +12,12 @@ _OWN_NAME, _NEW_LINE, _DEDENT = "<name>", "<line>", "<out>"
 _OPENERS, _CLOSERS = frozenset("([{"), frozenset(")]}")
 _SCRIPTS = frozenset({"javascript", "typescript"})
 _OWN_RECEIVERS = frozenset({"self", "this", "cls", "Self", _OWN_NAME})
-_BLOCK_WORDS = frozenset(
-    {"if", "elif", "else", "for", "while", "try", "except", "finally", "with", "def", "class", "match", "case"}
-)
-# Formatters add and drop round brackets that stand between one of the first and one of the second.
-_BEFORE_VALUE = frozenset(
-    {*"=:,([", "=>", "return", "yield", "if", "elif", "while", "for", "in", "assert", "with", "import"}
-)
-_AFTER_VALUE = _CLOSERS | {*":,;", "in", _NEW_LINE, _DEDENT}
+_BLOCK_WORDS = frozenset("if elif else for while try except finally with def class match case".split())
+# Formatters add and drop round brackets around a whole value, and in Python around a whole side of a statement.
+_BEFORE_SIDE = frozenset({*"= : return yield for import del with".split(), _NEW_LINE, _DEDENT})
+_AFTER_SIDE = frozenset({"=", ":", "in", _NEW_LINE, _DEDENT})
+_BEFORE_VALUE = _BEFORE_SIDE | {*", ( [ { => if elif while in assert except await".split()}
+_AFTER_VALUE = _AFTER_SIDE | _CLOSERS | {",", ";", "as"}
 
 _DOUBLE = r'"""(?:\\.|[^\\])*?"""|"(?:\\.|[^"\\\n])*"'
 _SINGLE = r"'''(?:\\.|[^\\])*?'''|'(?:\\.|[^'\\\n])*'"
@@ -34,7 +32,7 @@ def tokens(body: Body, language: str, indented: bool) -> list[str]:
     found = _mark_blocks(found) if indented else [token for token in found if not token.startswith(("\n", "\\\n"))]
     found = _without_optional_brackets(found, language)
     if language in _SCRIPTS:
-        found = _without_quotes_on_keys(found)
+        found = _without_script_style(found)
     if language in _SCRIPTS or language in ("bash", "go", "kotlin", "ruby", "scala", "swift"):
         found = [token for token in found if token != ";"]
     if found[-1:] == [","] and not indented:
@@ -57,7 +55,7 @@ def _split(text: str, language: str) -> list[str]:
 
 @cache
 def _pattern(language: str) -> re.Pattern[str]:
-    word = _SHELL_WORD if language == "bash" else r"[\w$]+"
+    word = _SHELL_WORD if language == "bash" else r"[\w$]+|[=!<>:]=" if language == "python" else r"[\w$]+"
     single = _SINGLE if language in _SCRIPTS or language in ("python", "ruby", "php") else _CHARACTER
     return re.compile(rf"{word}|\\?\n\s*|{_DOUBLE}|{single}|`(?:\\.|[^`\\])*`|=>|\S", re.DOTALL)
 
@@ -102,36 +100,56 @@ def _without_optional_brackets(found: list[str], language: str) -> list[str]:
     """Nor trailing commas, nor the seams of Python's strings."""
     kept: list[str] = []
     brackets: list[list[int]] = []  # Where each open one stands in `kept`, and how many commas it holds.
-    python = language == "python"
     for token, following in zip(found, [*found[1:], _NEW_LINE], strict=False):
         if token in _OPENERS:
             brackets.append([len(kept), 0])
         elif token in _CLOSERS and brackets:
             at, commas = brackets.pop()
-            grouping = kept[at] == "(" and at > 0 and kept[at - 1] in _BEFORE_VALUE
-            if kept[-1] == "," and not (grouping and commas == 1 and (python or language == "rust")):  # A tuple of one.
+            before = kept[at - 1] if at else ""
+            tuple_of_one = token == ")" and commas == 1 and before in _BEFORE_VALUE and before != "import"
+            if kept[-1] == "," and not (tuple_of_one and language in ("python", "rust")):
                 kept.pop()
                 commas -= 1
-            one_value = len(kept) > at + 1 and (not commas or (python and not brackets))
-            if (grouping and one_value and following in _AFTER_VALUE) or (following == "=>" and len(kept) == at + 2):
+            if _is_optional(language, before, kept[at:], following, several=commas > 0, nested=bool(brackets)):
                 del kept[at]
                 continue
-        elif token == "," and brackets:
-            brackets[-1][1] += 1
-        elif python and token[0] == '"' and kept and kept[-1] == "u":
-            kept.pop()
-        if python and token[0] == '"' and kept and kept[-1][0] == '"':
-            kept[-1] = kept[-1][:-1] + token[1:]
-        else:
-            kept.append(token)
+        elif token == ",":
+            if following == ">" or (language == "rust" and brackets and kept[brackets[-1][0]] == "{"):
+                continue
+            if brackets:
+                brackets[-1][1] += 1
+        elif language == "python" and token[0] == '"' and kept and kept[-1][0] == '"':
+            token = kept.pop()[:-1] + token[1:]
+        elif language == "python" and token == "u" and following[0] == '"':
+            continue
+        kept.append(token)
     return kept
 
 
-def _without_quotes_on_keys(found: list[str]) -> list[str]:
-    for at, token in enumerate(found[:-1]):
-        if token[0] == '"' and found[at + 1] == ":" and found[at - 1] in ("{", ",") and token[1:-1].isidentifier():
-            found[at] = token[1:-1]
-    return found
+def _is_optional(language: str, before: str, opened: list[str], following: str, *, several: bool, nested: bool) -> bool:
+    """`opened` is a bracket and all that it holds."""
+    if len(opened) < 2 or opened[0] != "(":
+        return language == "rust" and opened[0] == "{" and before in ("=>", "|") and ";" not in opened
+    if language == "python" and not nested and before in _BEFORE_SIDE and following in _AFTER_SIDE:
+        return True
+    if language in _SCRIPTS and not several:
+        parameter, markup = following == "=>" and len(opened) == 2, opened[1] == "<" and before in ("&", "|", "?")
+        if parameter or markup or (before in ("return", "=") and following.isidentifier()):
+            return True
+    return not several and before in _BEFORE_VALUE and following in _AFTER_VALUE
+
+
+def _without_script_style(found: list[str]) -> list[str]:
+    """Nor the quotes of a key, the bar that opens a union, or the layout of code inside a template."""
+    kept: list[str] = []
+    for before, token, following in zip(["", *found], found, [*found[1:], ""], strict=False):
+        if token[0] == '"' and following == ":" and before in ("{", ",") and token[1:-1].isidentifier():
+            kept.append(token[1:-1])
+        elif token[0] == "`":
+            kept.append(re.sub(r"\$\{[^}]*", lambda code: re.sub(r"""[\s'"(),]""", "", code[0]), token))
+        elif token != "|" or before not in ("=", ":", "(", "<", "[", ","):
+            kept.append(token)
+    return kept
 
 
 def _without_own_name(found: list[str], body: Body, language: str) -> list[str]:

@@ -1,0 +1,73 @@
+"""What speaks for one symbol having become another, whatever became of the rest."""
+
+from collections import Counter, defaultdict
+from functools import cache
+from itertools import chain, pairwise
+
+from sidegraph.anchors.edits import Edits
+from sidegraph.anchors.likeness import Rarity, name_likeness, overlap, path_likeness, stem, words
+from sidegraph.anchors.versions import Shape, Version
+
+_MOST_RIVALS = 12
+_FEW = 30
+
+
+class Evidence:
+    def __init__(self, edits: Edits, olds: list[Shape], news: list[Shape]) -> None:
+        """`olds` and `news` are the symbols that a change did not leave as they were."""
+        self._edits, self._news = edits, news
+        self._features = {shape: _features(shape) for shape in olds + news}
+        self._bodies = Rarity(self._features.values())
+        self._comments = Rarity(words(shape.body.comments) for shape in self._features)
+        self._lines = Rarity(version.lines for version in {shape.version for shape in self._features})
+        self._holders = defaultdict(list)
+        for new in news if len(news) > _FEW else ():
+            for clue in self._clues(new):
+                self._holders[clue].append(new)
+        self.likeness, self.support = cache(self._likeness), cache(self._support)
+        self._file_likeness = cache(self._compare_files)
+
+    def shortlist(self, old: Shape) -> list[Shape]:
+        """The few that it may have become. Among many, only those are weighed that share rare features with it."""
+        news = self._news
+        if len(news) > _FEW:
+            holders = (self._holders.get(clue, ()) for clue in self._clues(old))
+            shared = Counter(chain.from_iterable(each for each in holders if len(each) <= _FEW))
+            news = sorted(shared, key=lambda new: (-shared[new], new.version.path, new.body.symbol.line, new.name))
+            news = news[:_FEW] + [new for new in news[_FEW:] if new.body.own_name == old.body.own_name]
+
+        def promise(new: Shape) -> float:
+            place = name_likeness(old.body.own_name, new.body.own_name) + path_likeness(
+                old.version.path, new.version.path
+            )
+            return overlap(self._features[old], self._features[new]) + 0.3 * place
+
+        return sorted((new for new in news if may_become(old.kind, new.kind)), key=promise, reverse=True)[:_MOST_RIVALS]
+
+    def _likeness(self, old: Shape, new: Shape) -> float:
+        return self._bodies.likeness(self._features[old], self._features[new])
+
+    def _support(self, old: Shape, new: Shape) -> float:
+        """From all but the body: names, comments, callers, and the rest of a file that was removed."""
+        score = 0.35 * name_likeness(old.body.own_name, new.body.own_name) + 0.05 * (old.params == new.params != "")
+        score += 0.2 * self._comments.likeness(words(old.body.comments), words(new.body.comments))
+        score += 0.3 * self._edits.renamed(old, new) + 0.04 * path_likeness(old.version.path, new.version.path)
+        if not self._edits.versions[old.version.path][1].blob:
+            score += 0.3 * self._file_likeness(old.version, new.version)
+        return score + 0.15 * (old.hash == new.hash and len(old.tokens) > 20)
+
+    def _compare_files(self, old: Version, new: Version) -> float:
+        return self._lines.likeness(old.lines, new.lines)
+
+    def _clues(self, shape: Shape) -> set[object]:
+        name, file = shape.body.own_name, stem(shape.version.path)
+        return {*self._features[shape], *((word,) for word in words(name)), (name,), (name, file), (file, shape.hash)}
+
+
+def may_become(kind: str, other: str) -> bool:
+    return kind == other or not {"class", "heading"} & {kind, other}
+
+
+def _features(shape: Shape) -> frozenset[str]:
+    tokens = shape.tokens
+    return frozenset(chain(tokens, map(" ".join, pairwise(tokens)), *map(words, set(tokens))))
