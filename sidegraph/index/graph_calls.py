@@ -6,6 +6,8 @@ from sidegraph.database import Database
 from sidegraph.graph.facts import Call, Symbol
 from sidegraph.index.graph_binding import Binder, Source
 
+_CONSTRUCTORS = ("__init__", "constructor", "__construct", "initialize", "init")
+
 
 class CallEdge(NamedTuple):
     path: str
@@ -27,14 +29,16 @@ class Calls(NamedTuple):
 
 def callers(db: Database, path: str, name: str, effort: int) -> Calls:
     binder = Binder(db)
-    target, own_name = binder.source(path), name.rpartition(".")[2]
-    known_as = [own_name, *(exported for exported, local in target.exports if local == name)]
+    target, (owner, _, own_name) = binder.source(path), name.rpartition(".")
+    meant = [name, owner] if owner and own_name in (*_CONSTRUCTORS, owner.rpartition(".")[2]) else [name]
+    known_as = [one.rpartition(".")[2] for one in reversed(meant)]
+    known_as += [exported for exported, local in target.exports if local in meant]
     paths = list(dict.fromkeys(found for known in known_as for found in _calling(db, target, known, effort)))
     edges = []
     for source in map(binder.source, paths if effort < 0 else paths[:effort]):
         aliases = {alias for alias, taken in source.imported.items() if any(to.name in (*known_as, "") for to in taken)}
         for call in source.calls({*known_as, *aliases}):
-            edges += [edge for edge in _edges(binder, source, call) if (edge.to, edge.callee.name) == (path, name)]
+            edges += [edge for edge in _edges(binder, source, call) if edge.to == path and edge.callee.name in meant]
     return Calls(_ordered(edges), effort < 0 or len(paths) <= effort)
 
 

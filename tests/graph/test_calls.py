@@ -92,6 +92,13 @@ class App {
     assert callers(graph, "old.js", "legacy") == ["app.tsx::App.pay"]
 
 
+def test_making_an_object_calls_its_constructor(tmp_path):
+    source = (
+        "class A:\n def __init__(self): pass\nclass B(A):\n def __init__(self): super().__init__()\ndef make(): A()"
+    )
+    assert callers(build(tmp_path, {"a.py": source}), "a.py", "A.__init__") == ["a.py::B.__init__", "a.py::make"]
+
+
 def test_go(tmp_path):
     files = {
         "go.mod": "module shop\n",

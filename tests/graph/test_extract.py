@@ -204,6 +204,7 @@ def test_a_body_keeps_its_prose_apart():
 def test_line_ends_and_a_byte_order_mark_change_nothing(path, source):
     windows = b"\xef\xbb\xbf" + source.replace("\n", "\r\n").encode()
     assert extract(path, windows) == extract(path, source.encode())
+    assert extract(path, source.replace("\n", "\r").encode()) == extract(path, source.encode())
     assert outline(path, windows) == outline(path, source.encode())
 
 

@@ -158,16 +158,20 @@ def test_workspaces(links, listing):
     [
         "",
         "[]",
-        "{",
-        "[" * 100_000,
         '{"extends": "./tsconfig.json", "references": [1], "compilerOptions": {"paths": [], "baseUrl": 1}}',
         '{"name": [], "workspaces": 1, "dependencies": 1, "compilerOptions": {"paths": {"*": ["../../*", 1]}}}',
     ],
-    ids=range(6),
+    ids=range(4),
 )
 def test_a_bad_manifest_hides_no_import(links, content):
     manifests = {"tsconfig.json": content, "package.json": content}
     assert links("a.ts", 'import "./b"\nimport "c"', manifests, "b.ts") == ["resolved b.ts", "package c"]
+
+
+@pytest.mark.parametrize("content", ["{", "[" * 100_000], ids=["cut short", "too deep"])
+def test_with_a_damaged_tsconfig_an_alias_is_not_taken_for_a_package(links, content):
+    manifests = {"tsconfig.json": content, "package.json": content}
+    assert links("a.ts", 'import "./b"\nimport "@core/c"', manifests, "b.ts") == ["resolved b.ts", "unresolved"]
 
 
 def test_go(links):

@@ -13,11 +13,14 @@ _PLAIN = (".js", ".jsx", ".mjs", ".cjs", ".json")
 _SOURCES = {"js": _TYPED, "jsx": (".tsx",), "mjs": (".mts", ".d.mts"), "cjs": (".cts", ".d.cts")}
 _STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
 _MOST_CONFIGS = 20
+_DAMAGED: dict[str, Any] = {}
 
 
 class _Aliases(NamedTuple):
     base_url: str | None
     paths: dict[str, list[str]]
+    damaged: bool = False
+    """Its `tsconfig` cannot be read, so what looks like a package may be an alias."""
 
 
 def resolve(repository: Repository, path: str, facts: Facts) -> Iterator[Link]:
@@ -31,7 +34,8 @@ def _locate(repository: Repository, folder: str, module: str, typed: bool) -> tu
     if module.startswith("."):
         found = repository.memo(_file, join(folder, module), typed, module.endswith(("/", ".")))
         return ("resolved", found) if found else ("unresolved", "")
-    if found := _first_file(repository, _aliased(repository.memo(_aliases_of, folder), module), typed):
+    aliases = repository.memo(_aliases_of, folder)
+    if found := _first_file(repository, _aliased(aliases, module), typed):
         return "resolved", found
     manifest = repository.nearest(f"{folder}/file".lstrip("/"), "package.json")
     if module.startswith("#"):
@@ -40,7 +44,8 @@ def _locate(repository: Repository, folder: str, module: str, typed: bool) -> tu
     name = "/".join(module.removeprefix("node:").split("/")[: 2 if module.startswith("@") else 1])
     if not module.startswith("node:") and (home := repository.memo(_home, manifest, name)) is not None:
         return _entry(repository, home, f".{module[len(name) :]}", typed)
-    return ("package", name) if re.fullmatch(r"(@[\w.-]+/)?\w[\w.:-]*", name) else ("unresolved", "")
+    is_package = re.fullmatch(r"(@[\w.-]+/)?\w[\w.:-]*", name) and not aliases.damaged
+    return ("package", name) if is_package else ("unresolved", "")
 
 
 def _file(repository: Repository, path: str, typed: bool, folder_only: bool) -> str:
@@ -77,6 +82,8 @@ def _aliases(repository: Repository, config: str) -> _Aliases:
             break
         path = waiting.pop()
         content = repository.memo(_json, path)
+        if content is _DAMAGED:
+            return _Aliases(None, {}, damaged=True)
         options = _field(content, "compilerOptions", dict)
         if base_url is None and isinstance(options.get("baseUrl"), str):
             base_url = _from_config(options["baseUrl"], folder_of(path), folder_of(config))
@@ -179,9 +186,9 @@ def _json(repository: Repository, path: str) -> dict[str, Any]:
 
     plain = re.sub(rf"{_STRING}|//.*|/\*(?s:.*?)(?:\*/|\Z)", r"\1", repository.text(path))
     try:
-        content = json.loads(re.sub(rf"{_STRING}|,(?=\s*[\]}}])", r"\1", plain))
+        content = json.loads(re.sub(rf"{_STRING}|,(?=\s*[\]}}])", r"\1", plain).strip() or "{}")
     except (ValueError, RecursionError):
-        return {}
+        return _DAMAGED
     return content if isinstance(content, dict) else {}
 
 
