@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple, NotRequired, TypedDict
 
+LIVE = ("current", "drifted")  # The states of an anchor whose code was found.
+
 
 class Anchor(TypedDict):
     """What is needed to find a place again. One written by an import may have only `kind`, `path` and `symbol`."""

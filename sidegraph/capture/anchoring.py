@@ -1,0 +1,175 @@
+"""Tying records to code, and changing those ties."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+
+from sidegraph.anchors.capture import capture
+from sidegraph.capture import trust
+from sidegraph.capture.writing import emit, locked
+from sidegraph.errors import NotFound, SidegraphError
+from sidegraph.index import cards, paths, places, targets
+from sidegraph.index.core import Index
+from sidegraph.index.targets import Spot
+from sidegraph.model import globs
+from sidegraph.model.anchor import LIVE, Anchor
+from sidegraph.model.records import Actor, Json
+from sidegraph.model.text import inline
+
+_PINS_AN_EVENT = 2000
+
+
+def anchors_for(index: Index, given: Iterable[str]) -> list[Anchor]:
+    spots = dict.fromkeys(spot for target in given for spot in targets.exact(index, target))
+    return [anchor_at(index, spot) for spot in spots if spot.path]
+
+
+def anchor_at(index: Index, spot: Spot) -> Anchor:
+    if spot.kind == "domain":
+        return Anchor(kind="domain", path=spot.path)
+    symbol = None
+    if spot.symbol:
+        symbol = next(
+            (s for s in targets.symbols(index, spot.path) if (s.name, s.line) == (spot.symbol, spot.line)), None
+        )
+        if not symbol:
+            raise SidegraphError(f"{inline(spot.path)} changed while it was being read. Try again.")
+    return capture(index.tree, spot.path, symbol, index.cache)
+
+
+def recapture(index: Index, shown: Json) -> Anchor:
+    """A live anchor of an answer, as its code is today."""
+    if shown["kind"] == "domain":
+        return Anchor(kind="domain", path=shown["path"].removeprefix("domain:"))
+    return anchor_at(index, Spot(shown["kind"], shown["path"], shown["symbol"], shown["line"]))
+
+
+def inherited(index: Index, earlier: Sequence[Json]) -> list[Anchor]:
+    """A successor that names no code applies where its predecessors did, even if that code is lost."""
+    found = {}
+    for card in earlier:
+        for shown in card["anchors"]:
+            key = (shown["path"], shown["symbol"], shown["line"])
+            live = shown["state"] in LIVE
+            found[key] = recapture(index, shown) if live else cards.stored_anchors(index, shown)[0][0]
+    return list(found.values())
+
+
+def watches_for(index: Index, patterns: Iterable[str]) -> dict[str, Anchor]:
+    """Anchors on the fixed start of each glob that has one, so that the glob can follow a move."""
+    stems = {pattern: stem for pattern in patterns if (stem := globs.stem(pattern)) and paths.kind_of(index, stem)}
+    return {pattern: anchor_at(index, Spot("file", stem)) for pattern, stem in stems.items()}
+
+
+def change(
+    index: Index,
+    by: Actor,
+    prefix: str,
+    add: Sequence[str] = (),
+    remove: Sequence[str] = (),
+    replace: Mapping[str, str] | None = None,
+) -> str:
+    """`replace` maps an anchor's present or recorded place to its new target. An agent may only add and repair."""
+
+    def work() -> str:
+        card = cards.card(index, prefix)
+        slots: dict[str, Anchor | None] = {}
+        for old, new in [*((old, None) for old in remove), *(replace or {}).items()]:
+            found = _anchors_named(index, card, old)
+            if new is None or any(anchor["state"] in LIVE for anchor in found):
+                trust.require_person(by, "remove an anchor, or replace one that still holds")
+            freed = [slot for anchor in found for slot in anchor["slots"]]
+            slots |= dict.fromkeys(freed)
+            if new is not None:
+                first, *overloads = anchors_for(index, [new]) or [None]
+                slots |= {freed[0]: first} | {_new_slot(card): anchor for anchor in overloads}
+        kept = [anchor for anchor in card["anchors"] if anchor["state"] in LIVE and anchor["slots"][0] not in slots]
+        slots |= additions(card | {"anchors": kept}, anchors_for(index, add))
+        if card["scope"] == "global" and any(slots.values()):
+            raise SidegraphError("A global note applies in every repository, so it takes no anchor.")
+        if slots:
+            emit(index, by, "reanchor", [card["id"]], anchors=slots)
+        return str(card["id"])
+
+    return locked(index, work)
+
+
+def additions(card: Json, anchors: Iterable[Anchor]) -> dict[str, Anchor | None]:
+    """New slots for those of `anchors` that the record does not have yet."""
+    known = {
+        (shown["path"].removeprefix("domain:"), shown["symbol"], shown["symbol"] and shown["line"])
+        for shown in card["anchors"]
+    }
+    return {
+        _new_slot(card): anchor
+        for anchor in anchors
+        if (anchor["path"], anchor.get("symbol"), anchor.get("symbol") and anchor.get("line")) not in known
+    }
+
+
+def confirm(index: Index, by: Actor, prefixes: Sequence[str]) -> list[str]:
+    """Say that records are still true of their code as it is now. A person's word also adopts an agent's anchors."""
+
+    def work() -> list[str]:
+        found = [cards.card(index, prefix) for prefix in prefixes]
+        slots = {}
+        for card in found:
+            live = [anchor for anchor in card["anchors"] if anchor["state"] in LIVE]
+            if not live:
+                raise SidegraphError(
+                    f"{card['id'][:8]} has no anchor on today's code to confirm. `sidegraph anchor` can give it one."
+                )
+            for anchor in live:
+                if anchor["state"] == "drifted" or (anchor["by_agent"] and by["kind"] != "agent"):
+                    slots |= dict.fromkeys(anchor["slots"], recapture(index, anchor))
+        if slots:
+            emit(index, by, "confirm", [slot[:16] for slot in slots], anchors=slots)
+        return [card["id"] for card in found]
+
+    return locked(index, work)
+
+
+def pin(index: Index, by: Actor) -> None:
+    """Write followed moves down, for clones that lack the history. Drift stays as it is."""
+    trust.require_person(by, "pin anchors")
+
+    def work() -> None:
+        pending = [(card, anchor) for card, anchor in places.moved(index) if not anchor["by_agent"]]
+        for scope in {card["scope"] for card, _ in pending}:
+            slots = [
+                (slot, recapture(index, anchor))
+                for card, anchor in pending
+                if card["scope"] == scope
+                for slot in anchor["slots"]
+            ]
+            for start in range(0, len(slots), _PINS_AN_EVENT):
+                batch = dict(slots[start : start + _PINS_AN_EVENT])
+                emit(index, by, "reanchor", [slot[:16] for slot in batch], anchors=batch, pin=True)
+
+    locked(index, work)
+
+
+def _anchors_named(index: Index, card: Json, target: str) -> list[Json]:
+    wanted = target.strip().replace("#", "::").rstrip("/")
+    found = [a for a in card["anchors"] if wanted in (_present(a), _recorded(a), a["symbol"], a["recorded"]["symbol"])]
+    if not found:
+        try:
+            named = {(spot.path, spot.symbol, spot.line) for spot in targets.exact(index, target)}
+        except NotFound:
+            named = set()
+        found = [a for a in card["anchors"] if (a["path"], a["symbol"], a["symbol"] and a["line"]) in named]
+    if not found:
+        listed = inline(", ".join(map(_present, card["anchors"])), 400) or "none"
+        raise NotFound(f"{card['id'][:8]} has no anchor on {inline(target, 200)}. Its anchors: {listed}.")
+    return found
+
+
+def _present(anchor: Json) -> str:
+    return targets.label(anchor["path"], anchor["symbol"])
+
+
+def _recorded(anchor: Json) -> str:
+    return _present(anchor["recorded"])
+
+
+def _new_slot(card: Json) -> str:
+    return f"{card['id']}.{os.urandom(4).hex()}"

@@ -1,0 +1,123 @@
+"""Drafts as people and agents write them: reading a file of them, and checking one's shape."""
+
+import json
+from collections.abc import Iterator
+from difflib import get_close_matches
+from typing import Any
+
+from sidegraph.errors import SidegraphError
+from sidegraph.model.records import DECISIONS, KINDS, SCOPES, Json
+from sidegraph.model.text import inline
+
+MAX_FIELD_BYTES = 64 << 10
+MAX_FILE_BYTES = 64 << 20
+MAX_ITEMS = 1000
+
+_REQUIRED = {**dict.fromkeys(DECISIONS, ("title", "choice")), "fact": ("statement",), "domain": ("slug", "title")}
+_TEXTS = {
+    **dict.fromkeys(DECISIONS, ("title", "choice", "context", "rejected", "consequences")),
+    "fact": ("statement", "source"),
+    "domain": ("slug", "title", "summary", "parent"),
+}
+_LISTS = {**dict.fromkeys(DECISIONS, ()), "fact": ("supports",), "domain": ("paths",)}
+
+
+def fields(kind: str) -> tuple[str, ...]:
+    return ("kind", *_TEXTS[kind], *_LISTS[kind], "anchors", "supersedes", "tags")
+
+
+def read(content: bytes, name: str) -> list[Any]:
+    """The drafts in JSON Lines, JSON or YAML. A line that cannot be read gives its error in place of a draft."""
+    if len(content) > MAX_FILE_BYTES:
+        raise SidegraphError(f"{name} is over the limit of {MAX_FILE_BYTES >> 20} MiB. Split it.")
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise SidegraphError(f"{name} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from None
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    whole = _json(text, name, 0)
+    if not isinstance(whole, SidegraphError):
+        found = [whole]
+    elif (
+        any(line.lstrip().startswith('{"') or line.startswith('{ "') for line in lines) and text.lstrip()[0] not in "[-"
+    ):
+        found = [_json(line, name, at) for at, line in enumerate(lines) if line.strip() and line.lstrip()[0] != "#"]
+    else:
+        from sidegraph.store.yamltext import documents
+
+        found = documents(content, name)
+    drafts = [draft for item in found for draft in _unwrapped(item)]
+    if not drafts:
+        raise SidegraphError(f"{name} holds no draft. Give one JSON object a line, or a YAML list.")
+    return drafts
+
+
+def checked(given: Any) -> Json:
+    """With tidy names and text, and without empty fields."""
+    if isinstance(given, SidegraphError):
+        raise given
+    if not isinstance(given, dict):
+        raise SidegraphError('A draft is an object, such as {"kind": "gotcha", "title": "…", "choice": "…"}.')
+    draft = {str(name).strip().lower(): value for name, value in given.items() if value not in (None, "", [], {})}
+    kind = str(draft.get("kind", "")).strip().lower()
+    if kind not in KINDS:
+        cause = f"{inline(kind, 40)!r} is no kind" if kind else "The kind is missing"
+        raise SidegraphError(f"{cause}. Use one of {', '.join(KINDS)}.")
+    known = (*fields(kind), "scope", *(("facts", "rule") if kind in DECISIONS else ()))
+    for name in draft.keys() - set(known):
+        close = "".join(f" Did you mean {match!r}?" for match in get_close_matches(name, known, 1))
+        raise SidegraphError(f"A {kind} has no field {inline(name, 40)!r}.{close} Its fields are {', '.join(known)}.")
+    for name in draft.keys() - {"facts", "rule"}:
+        plain = name in (*_TEXTS[kind], "kind", "scope")
+        draft[name] = _text(name, draft[name]) if plain else _texts(name, draft[name])
+    for name in _REQUIRED[kind]:
+        if not inline(draft.get(name, "")):
+            raise SidegraphError(f"The {name} is empty. A {kind} needs a {' and a '.join(_REQUIRED[kind])}.")
+    if draft.get("scope", "project") not in SCOPES:
+        raise SidegraphError(f"{inline(draft['scope'], 40)!r} is no scope. Use one of {', '.join(SCOPES)}.")
+    if "rule" in draft and kind != "constraint":
+        raise SidegraphError(f"Only a constraint can carry a rule, and this is a {kind}.")
+    if "facts" in draft:
+        draft["facts"] = [checked(_fact(fact)) for fact in _items("facts", draft["facts"])]
+    return {name: value for name, value in draft.items() if value} | {"kind": kind}
+
+
+def _json(text: str, name: str, lines_before: int) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        return SidegraphError(f"{name}, line {lines_before + error.lineno}, is not valid JSON: {error.msg}.")
+    except (RecursionError, ValueError):
+        return SidegraphError(f"{name}, line {lines_before + 1}, is nested too deeply or has too long a number.")
+
+
+def _unwrapped(item: Any) -> Iterator[Any]:
+    if isinstance(item, dict) and list(item) == ["drafts"]:
+        item = item["drafts"]
+    yield from item if isinstance(item, list) else [item]
+
+
+def _fact(given: Any) -> Any:
+    return {"statement": given, "kind": "fact"} if not isinstance(given, dict) else given | {"kind": "fact"}
+
+
+def _text(name: str, value: Any) -> str:
+    if name in ("rejected", "consequences") and isinstance(value, list):
+        value = "\n".join(f"- {item}" for item in _texts(name, value))
+    if not isinstance(value, str):
+        raise SidegraphError(f"The {name} must be text, not {inline(json.dumps(value, default=str), 60)}. Quote it.")
+    if len(value.encode(errors="replace")) > MAX_FIELD_BYTES:
+        raise SidegraphError(f"The {name} is over the limit of 64 KiB. Shorten it, and point to a file for the rest.")
+    text = value.replace("\r\n", "\n").replace("\r", "\n").strip()
+    return " ".join(text.split()) if name == "title" else text.lower() if name in ("scope", "slug", "parent") else text
+
+
+def _texts(name: str, value: Any) -> list[str]:
+    return list(dict.fromkeys(filter(None, (_text(f"item of {name}", item) for item in _items(name, value)))))
+
+
+def _items(name: str, value: Any) -> list[Any]:
+    items = list(value) if isinstance(value, list | tuple) else [value]
+    if len(items) > MAX_ITEMS:
+        raise SidegraphError(f"There are more than {MAX_ITEMS:,} {name}. Split the draft, or anchor a folder.")
+    return items

@@ -1,0 +1,201 @@
+"""Turning drafts into records. A person's are accepted at once; an agent's wait, unless the policy takes them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from sidegraph.capture import anchoring, drafts, verdicts
+from sidegraph.capture.writing import emit, event, locked, sealed
+from sidegraph.errors import SidegraphError
+from sidegraph.index import cards
+from sidegraph.index.core import Index
+from sidegraph.index.entries import store_for
+from sidegraph.model import clock
+from sidegraph.model.records import Actor, Json, title_of
+from sidegraph.model.text import inline
+from sidegraph.model.words import exact_key, plain_key
+from sidegraph.store.entry import content_id
+from sidegraph.store.redact import MARK
+
+_LOW_RISK = ("lesson", "gotcha", "fact")
+
+
+class Outcome(NamedTuple):
+    ids: list[str]
+    """Of the records written, or found to be there already."""
+    problems: list[str]
+    """One for each draft that was refused."""
+    notes: list[str]
+
+
+def propose(
+    index: Index, by: Actor, given: Sequence[Any], *, hold: bool = False, scope: str = "project", rewords: str = ""
+) -> Outcome:
+    """Write the good drafts and report the bad ones. With `hold`, nothing is accepted."""
+
+    def work() -> Outcome:
+        batch = Batch(index, by)
+        problems = []
+        for number, raw in enumerate(given, 1):
+            index.progress("Writing records", number - 1, len(given))
+            try:
+                _add_draft(batch, drafts.checked(raw), hold, scope, rewords)
+            except SidegraphError as error:
+                name = f" ({inline(str(raw['title']), 60)})" if isinstance(raw, dict) and raw.get("title") else ""
+                problems.append(f"Draft {number}{name}: {error}" if len(given) > 1 else str(error))
+        batch.write()
+        return Outcome(list(dict.fromkeys(batch.ids)), problems, batch.notes)
+
+    return locked(index, work)
+
+
+def record_for(by: Actor, fields: Json) -> Json:
+    """A record as it is stored. `fields` has real anchors and whole ids, and may give its own `date` and `author`."""
+    created = clock.now()
+    filled = {name: value for name, value in fields.items() if value}
+    return sealed("record", filled | {"author": by, "date": created[:10], "created": created} | filled)
+
+
+class Batch:
+    """Records, then the events about them, so that every prefix of a crashed write is a safe state."""
+
+    def __init__(self, index: Index, by: Actor) -> None:
+        self.index = index
+        self.by = by
+        self.ids: list[str] = []
+        self.notes: list[str] = []
+        self.slugs: set[str] = set()
+        self._new: dict[str, dict[str, Json]] = defaultdict(dict)
+        self._keys: dict[tuple[object, ...], str] = {}
+        self._accepts: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+        self._closing: dict[str, str] = {}
+        self._anchors: dict[str, list[Any]] = defaultdict(list)
+
+    def add(self, body: Json, scope: str, acceptor: Actor | None) -> str:
+        key = (scope, exact_key(body), *body.get("supersedes", ()))
+        twin = self._stored_twin(body, scope)
+        known = twin["id"] if twin else self._keys.get(key)
+        if not twin or (acceptor and twin["status"] == "proposed"):
+            verdicts.check_successor(self.index, body | {"id": known}, self._closing)
+        if known:
+            status = f", and is {twin['status']}" if twin and twin["status"] != "proposed" else ""
+            self.notes.append(f"{inline(title_of(body), 60)!r} is already recorded as {known[:8]}{status}.")
+            self._anchors[known] += body.get("anchors", ())
+        record_id = self._keys[key] = known or content_id(body)
+        if not known:
+            self._new[scope][record_id] = body
+        if acceptor and (not twin or (twin["status"] == "proposed" and acceptor["kind"] != "policy")):
+            self._accepts[scope, acceptor["kind"], acceptor["name"]].append(record_id)
+            self._closing |= dict.fromkeys(body.get("supersedes", ()), record_id)
+        self.ids.append(record_id)
+        return record_id
+
+    def write(self) -> None:
+        for scope, bodies in self._new.items():
+            store_for(self.index, scope).add(bodies.values())
+        if any(self._anchors.values()):
+            self.index.reread()
+        for card in cards.cards(self.index, self._anchors):
+            if slots := anchoring.additions(card, self._anchors[card["id"]]):
+                emit(self.index, self.by, "reanchor", [card["id"]], anchors=slots)
+        for (scope, kind, name), ids in self._accepts.items():
+            acceptor = Actor(kind=kind, name=name)
+            if new := [record_id for record_id in ids if record_id in self._new[scope]]:
+                store_for(self.index, scope).add([event(acceptor, "accept", new)])
+            if old := [record_id for record_id in ids if record_id not in self._new[scope]]:
+                emit(self.index, acceptor, "accept", old)
+
+    def _stored_twin(self, body: Json, scope: str) -> Json | None:
+        """It also refuses words that were rejected, unless a person supersedes the rejected record on purpose."""
+        where = "plain_key = ? AND scope = ?"
+        alike = cards.cards(self.index, cards.select(self.index, where, plain_key(body), scope))
+        earlier = body.get("supersedes", [])
+        for card in alike:
+            if card["status"] == "rejected" and (self.by["kind"] == "agent" or card["id"] not in earlier):
+                reason = f": {inline(card['reason'], 500)}" if card["reason"] else ", with no reason given."
+                raise SidegraphError(f"This was proposed before, as {card['id']}, and rejected{reason}")
+        for card in alike:
+            same_past = sorted(old["id"] for old in cards.cards(self.index, card["supersedes"])) == earlier
+            if same_past and exact_key(card | {"session": body.get("session")}) == exact_key(body):
+                return card
+        return None
+
+
+def _add_draft(batch: Batch, draft: Json, hold: bool, scope: str, rewords: str) -> None:
+    index = batch.index
+    earlier = [cards.card(index, prefix) for prefix in draft.get("supersedes", ())]
+    scope = draft.pop("scope", None) or (earlier[0]["scope"] if earlier and scope == "project" else scope)
+    facts = draft.pop("facts", ())
+    body = _body(batch, draft | {"rewords": rewords}, scope, earlier)
+    evidence = [_body(batch, fact, scope, []) for fact in facts]
+    acceptor = None if hold else _acceptor(batch, body, scope, earlier)
+    record_id = batch.add(body, scope, acceptor)
+    for fact in evidence:
+        fact["supports"] = sorted({record_id, *fact.get("supports", ())})
+        batch.add(fact, scope, acceptor)
+    if MARK in str([body, evidence]) and MARK not in str([draft, facts]):
+        batch.notes.append(f"What looked like a secret in {record_id[:8]} was replaced with {MARK}.")
+
+
+def _body(batch: Batch, draft: Json, scope: str, earlier: list[Json]) -> Json:
+    index = batch.index
+    supported = [cards.card(index, prefix) for prefix in draft.get("supports", ())]
+    _check_scope(index, draft, scope, earlier, supported)
+    anchors = anchoring.anchors_for(index, draft.get("anchors", ()))
+    if "anchors" not in draft and draft["kind"] != "domain":
+        anchors = anchoring.inherited(index, earlier)
+    fields = draft | {
+        "anchors": anchors,
+        "supersedes": sorted({card["id"] for card in earlier}),
+        "supports": sorted({card["id"] for card in supported}),
+        "session": index.session if scope == "session" else None,
+    }
+    if draft["kind"] == "domain":
+        fields |= _domain_fields(batch, draft, earlier)
+    return record_for(batch.by, fields)
+
+
+def _check_scope(index: Index, draft: Json, scope: str, earlier: list[Json], supported: list[Json]) -> None:
+    for old in earlier:
+        if old["scope"] != scope:
+            raise SidegraphError(f"{old['id']} is in the {old['scope']} scope, so a {scope} record cannot replace it.")
+        if (old["kind"] == "domain") != (draft["kind"] == "domain"):
+            raise SidegraphError(f"A {draft['kind']} cannot replace the {old['kind']} {old['id']}.")
+    if scope == "project" and any(card["scope"] != scope for card in supported):
+        raise SidegraphError("A project's fact cannot support a private note. Promote the note first.")
+    if scope == "session" and not index.session:
+        raise SidegraphError("A session note belongs to an agent's conversation, and this caller is in none.")
+    if scope == "global" and draft.get("anchors"):
+        raise SidegraphError("A global note applies in every repository, so it takes no anchor.")
+    if scope != "project" and (draft.get("rule") or draft["kind"] == "domain"):
+        raise SidegraphError("Rules and domains hold for the whole team, so they need the project scope.")
+
+
+def _domain_fields(batch: Batch, draft: Json, earlier: list[Json]) -> Json:
+    index, slug = batch.index, draft["slug"]
+    known = cards.cards(index, cards.select(index, "kind = 'domain' AND status IN ('accepted', 'proposed')"))
+    patterns = [pattern.replace("\\", "/").removeprefix("./") for pattern in draft.get("paths", ())]
+    for other in known:
+        same = exact_key(other) == exact_key(draft | {"paths": patterns})
+        if other["slug"] == slug and not same and other["id"] not in [old["id"] for old in earlier]:
+            raise SidegraphError(f"The domain {slug} exists, as {other['id']}. To change it, supersede that one.")
+    parent = draft.get("parent")
+    if parent and parent not in ({other["slug"] for other in known} | batch.slugs) - {slug}:
+        raise SidegraphError(f"The parent {inline(parent, 64)!r} is no other domain. Add the parent first.")
+    batch.slugs.add(slug)
+    return {"paths": patterns, "watches": anchoring.watches_for(index, patterns)}
+
+
+def _acceptor(batch: Batch, body: Json, scope: str, earlier: list[Json]) -> Actor | None:
+    if batch.by["kind"] != "agent":
+        return batch.by
+    if scope == "session":
+        return Actor(kind="policy", name="session")
+    policy = batch.index.config["ratify_policy"]
+    # One repository's policy does not speak for every repository.
+    if policy == "manual" or scope == "global" or body.get("rule"):
+        return None
+    if any((old["accepted_by"] or {}).get("kind") != "policy" or old["status"] != "accepted" for old in earlier):
+        return None
+    low_risk = body["kind"] in _LOW_RISK and bool(body.get("anchors"))
+    return Actor(kind="policy", name=policy) if low_risk or policy == "auto-all" else None

@@ -1,0 +1,66 @@
+"""The one way into the store: under the work tree's lock, redacted and validated."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
+from typing import Any, TypeVar
+
+from sidegraph.errors import SidegraphError
+from sidegraph.index import cards, records
+from sidegraph.index.core import Index
+from sidegraph.index.entries import store_for
+from sidegraph.model import clock
+from sidegraph.model.records import FORMAT, Actor, Json
+from sidegraph.model.text import inline
+from sidegraph.store.redact import redact
+from sidegraph.store.schema import complaint
+
+T = TypeVar("T")
+
+_COMPUTED = ("fingerprint", "hash", "blob", "commit")  # Digests of our own, which can look like secrets.
+
+
+def locked(index: Index, work: Callable[[], T]) -> T:
+    """Run `work`, which checks and then writes, against the very latest records and with no other writer."""
+
+    def guarded() -> T:
+        index.reread()
+        if path := index.db.value("SELECT path FROM entries WHERE fault != '' AND fault = 'newer'"):
+            shown = inline(cards.shown_path(index, path))
+            raise SidegraphError(f"{shown} was written by a newer Sidegraph. Upgrade before you write to this store.")
+        return work()
+
+    result = index.db.write(guarded)
+    index.reread()
+    return result
+
+
+def sealed(section: str, fields: Json) -> Json:
+    """A record or an event as it will be stored: with its format, and without secrets or empty fields."""
+    body: Json = {"format": FORMAT} | _redacted(fields)
+    if problem := complaint(section, body):
+        raise SidegraphError(f"That would not be a valid {section}: {problem}.")
+    return body
+
+
+def emit(index: Index, by: Actor, verb: str, ids: Sequence[str], **fields: Any) -> None:
+    """Write one event for the records `ids` and their twins; one in each scope, if they span several."""
+    standings = records.standings(index, ids)
+    scopes = {card["id"]: card["scope"] for card in cards.cards(index, ids)}
+    for scope, group in groupby(sorted(scopes, key=scopes.__getitem__), scopes.__getitem__):
+        named = [standings[record] for record in group]
+        twins = [twin for standing in named for twin in standing.twins]
+        tips = [tip for standing in named for tip in standing.history.tips()]
+        store_for(index, scope).add([event(by, verb, twins, tips, **fields)])
+
+
+def event(by: Actor, verb: str, ids: Iterable[str], after: Iterable[str] = (), **fields: Any) -> Json:
+    envelope = {"verb": verb, "records": sorted(set(ids)), "by": by, "after": sorted(set(after)), "at": clock.now()}
+    return sealed("event", envelope | {name: value for name, value in fields.items() if value not in ("", None)})
+
+
+def _redacted(value: Any) -> Any:
+    if isinstance(value, str):
+        return redact(value.encode(errors="replace").decode())
+    if isinstance(value, dict):
+        return {name: item if name in _COMPUTED else _redacted(item) for name, item in value.items()}
+    return [_redacted(item) for item in value] if isinstance(value, list | tuple) else value

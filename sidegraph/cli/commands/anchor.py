@@ -1,0 +1,23 @@
+import click
+
+from sidegraph.capture import anchoring, trust
+from sidegraph.cli.common import id_argument, json_option, opened, report_write
+
+
+@click.command("anchor")
+@id_argument()
+@click.option("--add", multiple=True, metavar="TARGET", type=click.Path(), help="Tie it to this code too.")
+@click.option("--remove", multiple=True, metavar="TARGET", help="Untie it from this code.")
+@click.option("--replace", multiple=True, nargs=2, metavar="OLD NEW", help="Repair a lost or ambiguous anchor.")
+@json_option
+def command(
+    record: str, add: tuple[str, ...], remove: tuple[str, ...], replace: tuple[tuple[str, str], ...], as_json: bool
+) -> None:
+    """Change which code a record is tied to."""
+    if not (add or remove or replace):
+        raise click.UsageError("Give --add, --remove or --replace.")
+    swaps = dict(replace)
+    if len(add) == len(remove) == 1:  # One for one is a replacement, so that two branches' choices can be compared.
+        swaps, add, remove = swaps | {remove[0]: add[0]}, (), ()
+    with opened() as index:
+        report_write(as_json, index, [anchoring.change(index, trust.caller(index), record, add, remove, swaps)])

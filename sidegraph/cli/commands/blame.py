@@ -1,0 +1,26 @@
+import click
+
+from sidegraph.cli.common import json_option, opened, report
+from sidegraph.model.text import inline
+from sidegraph.recall import history, render
+
+
+@click.command("blame")
+@click.argument("file", type=click.Path())
+@json_option
+def command(file: str, as_json: bool) -> None:
+    """Which records govern which lines of a file."""
+    with opened() as index:
+        found, spans = history.blame(index, file)
+    by_id = {card["id"]: card for card in found.records}
+    lines = [*(f"Problem: {problem}" for problem in found.problems), *found.notes]
+    for span in spans:
+        lines.append(
+            f"Lines {span['line']}-{span['end_line']}, {inline(span['symbol'])}" if span["line"] else "Whole file"
+        )
+        lines += [render.headline(by_id[record]) for record in span["records"]]
+    report(
+        as_json,
+        found.json() | {"spans": spans},
+        "\n".join(lines if spans else [*lines, "No record governs this file."]),
+    )

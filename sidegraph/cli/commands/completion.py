@@ -1,0 +1,19 @@
+import click
+from click.shell_completion import get_completion_class
+
+from sidegraph.cli.common import json_option, report
+
+
+@click.command("completion")
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@json_option
+@click.pass_context
+def command(ctx: click.Context, shell: str, as_json: bool) -> None:
+    """Print the shell completion script.
+
+    Load it from your shell's start-up file: eval "$(sidegraph completion bash)"
+    """
+    completion = get_completion_class(shell)
+    assert completion
+    script = completion(ctx.find_root().command, {}, "sidegraph", "_SIDEGRAPH_COMPLETE").source()
+    report(as_json, {"script": script}, script)

@@ -1,0 +1,22 @@
+import click
+
+from sidegraph.capture import trust
+from sidegraph.cli.common import json_option, report
+from sidegraph.health.doctor import examine
+from sidegraph.health.repair import repair
+from sidegraph.index.core import Index
+
+
+@click.command("doctor")
+@click.option("--fix", is_flag=True, help="File edited records properly, and restore lost ones from git.")
+@json_option
+def command(fix: bool, as_json: bool) -> None:
+    """List everything that needs attention, each with its next step."""
+    with Index(".", trust.session()) as index:
+        index.update()
+        fixed = repair(index) if fix else []
+        findings = examine(index)
+    problems = [finding.message for finding in findings if finding.serious]
+    lines = fixed + [finding.text() for finding in findings] + ["Nothing needs attention."] * (not findings)
+    data = {"fixed": fixed, "findings": [finding._asdict() for finding in findings], "problems": problems}
+    report(as_json, data, "\n".join(lines), failed=bool(problems))

@@ -1,0 +1,36 @@
+from typing import Any
+
+import click
+
+from sidegraph.capture import rewording, trust
+from sidegraph.cli.common import id_argument, json_option, opened, report_write
+from sidegraph.cli.review import edited
+from sidegraph.index import cards
+from sidegraph.model.records import DECISIONS, TEXT_FIELDS
+
+
+def _field_options(function: Any) -> Any:
+    for name in reversed(TEXT_FIELDS):
+        function = click.option(f"--{name}", help=f"The new {name}.")(function)
+    return function
+
+
+@click.command("edit")
+@id_argument()
+@click.option("--kind", type=click.Choice(DECISIONS), help="The new kind.")
+@_field_options
+@click.option("--propose", "hold", is_flag=True, help="Leave the new wording as a draft for review.")
+@json_option
+def command(record: str, hold: bool, as_json: bool, **fields: str | None) -> None:
+    """Reword a record, in your editor or through options.
+
+    The new wording is a successor. The old one stays in the store.
+    """
+    changes: dict[str, Any] = {name: value for name, value in fields.items() if value is not None}
+    if not changes and not trust.can_prompt():
+        raise click.UsageError("There is no terminal for an editor. Give the new words, such as --title or --choice.")
+    with opened() as index:
+        if not changes:
+            changes = edited(rewording.as_draft(cards.card(index, record)))
+            index.refresh()
+        report_write(as_json, index, *rewording.edit(index, trust.caller(index), record, changes, hold=hold))

@@ -1,0 +1,59 @@
+import click
+
+from sidegraph.capture import trust
+from sidegraph.cli.common import json_option, opened, report
+from sidegraph.health.sync import sync
+from sidegraph.index.core import Index
+from sidegraph.model.records import POLICIES
+from sidegraph.store import config
+from sidegraph.store.files import Store
+from sidegraph.wiring import git_hooks, hosts
+
+_NEXT = """
+Next: commit .sidegraph/, then record something that the code cannot tell:
+  sidegraph add --kind gotcha --title "…" --choice "…" --anchor path/to/file::function
+`sidegraph suggest` finds candidates in this repository's history."""
+
+
+@click.command("init")
+@click.option("--yes", "-y", is_flag=True, help="Take the default answer to every question.")
+@click.option("--host", "named", multiple=True, type=click.Choice([*hosts.HOSTS, "none"]), help="Default: those found.")
+@click.option("--no-hooks", is_flag=True, help="Leave git's hooks alone.")
+@click.option("--check-hook", is_flag=True, help="Also check the rules before each commit.")
+@click.option("--trailers", is_flag=True, help="Also name a commit's records in its message.")
+@click.option("--ratify-policy", type=click.Choice(POLICIES), help="Which of an agent's drafts need no review.")
+@click.option("--remove", is_flag=True, help="Undo the wiring. The records stay.")
+@json_option
+def command(
+    yes: bool,
+    named: tuple[str, ...],
+    no_hooks: bool,
+    check_hook: bool,
+    trailers: bool,
+    ratify_policy: str | None,
+    remove: bool,
+    as_json: bool,
+) -> None:
+    """Set this repository up: the store, the graph, git hooks and agent hosts."""
+    if remove:
+        with Index() as index:
+            lines = [*git_hooks.remove(index.git), *hosts.unwire(index.root), "The records in .sidegraph/ stay."]
+        report(as_json, {"notes": lines}, "\n".join(lines))
+        return
+    asking = trust.can_prompt() and not yes and not as_json
+
+    def agreed(question: str) -> bool:
+        return not asking or click.confirm(question, default=True)
+
+    with opened() as index:
+        if ratify_policy not in (None, index.config["ratify_policy"]):
+            trust.require_person(trust.caller(index), "change the ratify policy")
+        config.save(Store(index.folder), ratify_policy)
+        lines = [f"The store is .sidegraph/, with the ratify policy {index.refresh().config['ratify_policy']}."]
+        if not no_hooks and agreed("Refresh the graph from git hooks?"):
+            lines += git_hooks.install(index.git, check=check_hook, trailers=trailers)
+        chosen = named or [host for host in hosts.detect(index.root) if agreed(f"Connect {host}?")]
+        lines += dict.fromkeys(line for host in chosen if host != "none" for line in hosts.wire(index.root, host))
+        summary = sync(index)
+        lines += [summary.text(), _NEXT]
+    report(as_json, {"notes": lines, **summary._asdict()}, "\n".join(lines))

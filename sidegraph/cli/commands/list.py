@@ -1,0 +1,20 @@
+import click
+
+from sidegraph.cli.common import json_option, opened, report_answer
+from sidegraph.model.records import KINDS, OPEN, SCOPES, STATUSES
+from sidegraph.recall import history, render
+from sidegraph.recall.answer import answer
+
+
+@click.command("list")
+@click.option("--all", "closed", is_flag=True, help="Also rejected, retired and superseded records.")
+@click.option("--status", multiple=True, type=click.Choice(STATUSES), help="Only these.")
+@click.option("--kind", multiple=True, type=click.Choice(KINDS), help="Only these.")
+@click.option("--scope", type=click.Choice(SCOPES), help="Only this one.")
+@json_option
+def command(closed: bool, status: tuple[str, ...], kind: tuple[str, ...], scope: str | None, as_json: bool) -> None:
+    """List records, newest first."""
+    with opened() as index:
+        ids = history.matching(index, status or (STATUSES if closed else OPEN), kind, scope or "")
+        notes = [] if ids else ["No such records. `sidegraph add` writes one, and `sidegraph import` reads your ADRs."]
+        report_answer(as_json, answer(index, ids, render.line, notes=notes))

@@ -1,0 +1,14 @@
+import click
+
+from sidegraph.capture import trust, verdicts
+from sidegraph.cli.common import id_argument, json_option, opened, report_write
+
+
+@click.command("lock")
+@id_argument("ids", nargs=-1, required=True)
+@click.option("--reason", default="", help="Why.")
+@json_option
+def command(ids: tuple[str, ...], reason: str, as_json: bool) -> None:
+    """Keep anyone from replacing or retiring a decision."""
+    with opened() as index:
+        report_write(as_json, index, verdicts.lock(index, trust.caller(index), ids, reason=reason))

@@ -1,0 +1,26 @@
+import click
+
+from sidegraph.cli.common import json_option, opened, report
+from sidegraph.index import cards
+from sidegraph.model.text import count
+from sidegraph.recall import history
+
+
+@click.command("log")
+@click.argument("subject", metavar="[ID or TARGET]", required=False, type=click.Path())
+@click.option("--limit", type=click.IntRange(1), default=50, show_default=True, help="Events at most, with no subject.")
+@json_option
+def command(subject: str | None, limit: int, as_json: bool) -> None:
+    """A record's chain, all that some code ever had, or the latest events."""
+    with opened() as index:
+        if subject:
+            found = history.log(index, subject)
+            events = {event["id"]: event for card in found.records for event in card["events"]}
+            report(as_json, found.json() | {"events": list(events.values())}, found.text)
+            return
+        latest, omitted = history.recent(index, limit)
+        problems = cards.problems(index)
+        lines = [f"Problem: {problem}" for problem in problems] + [history.event_line(event) for event in latest]
+        lines += [f"({count(omitted, 'older event')} left out.)"] * bool(omitted)
+        data = {"events": latest, "omitted": omitted, "problems": problems}
+        report(as_json, data, "\n".join(lines) or "Nothing has happened yet.")

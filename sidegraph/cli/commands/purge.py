@@ -1,0 +1,21 @@
+import click
+
+from sidegraph.capture import trust
+from sidegraph.capture.purge import WARNING, purge
+from sidegraph.cli.common import id_argument, json_option, opened, report
+from sidegraph.model.text import inline
+
+
+@click.command("purge")
+@id_argument()
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+@json_option
+def command(record: str, yes: bool, as_json: bool) -> None:
+    """Blank a record, or an event's reason, that holds a secret."""
+    with opened() as index:
+        by = trust.caller(index)
+        if by["kind"] == "person" and trust.can_prompt() and not yes:
+            click.confirm(f"Remove the text of {inline(record)} for good? `retire` keeps it.", abort=True, err=True)
+        files = purge(index, by, record)
+    lines = [*(f"Blanked {inline(path)}." for path in files), WARNING]
+    report(as_json, {"files": files, "notes": [WARNING]}, "\n".join(lines))

@@ -1,0 +1,17 @@
+import click
+
+from sidegraph.capture import trust
+from sidegraph.cli.common import json_option, opened, report
+from sidegraph.health.sync import sync
+
+
+@click.command("sync")
+@click.option("--pin", is_flag=True, help="Write followed moves down, for shallow clones.")
+@click.option("--rebuild", is_flag=True, help="Build the index and the graph again from nothing.")
+@click.option("--quiet", is_flag=True, help="Print nothing.")
+@json_option
+def command(pin: bool, rebuild: bool, quiet: bool, as_json: bool) -> None:
+    """Bring the graph and the index up to date, and report what moved."""
+    with opened() as index:
+        summary = sync(index, rebuild=rebuild, pin_by=trust.caller(index) if pin else None)
+    report(as_json, summary._asdict(), "" if quiet else summary.text())

@@ -1,0 +1,23 @@
+import click
+
+from sidegraph.cli.common import json_option, opened, report
+from sidegraph.health.verify import added_since, verify
+from sidegraph.model.text import count
+
+
+@click.command("verify")
+@click.option("--against", metavar="REF", help="Also fail on a stored file changed or removed since the merge base.")
+@json_option
+def command(against: str | None, as_json: bool) -> None:
+    """Check that every stored file is what its name says."""
+    with opened() as index:
+        base = index.git.merge_base(against) if against else None
+        findings = verify(index, base)
+        added = added_since(index, base) if base else []
+        checked = index.db.value("SELECT count(*) FROM entries")
+    faults = [finding.message for finding in findings if finding.serious]
+    lines = [finding.text() for finding in findings] + ["For the reviewer, this change adds:"] * bool(added)
+    lines += [f"  {line}" for line in added]
+    lines.append(f"{count(checked, 'stored file')} checked: {count(len(faults), 'fault') if faults else 'all sound'}.")
+    data = {"ok": not faults, "problems": faults, "findings": [each._asdict() for each in findings], "added": added}
+    report(as_json, data, "\n".join(lines), failed=bool(faults))

@@ -1,0 +1,26 @@
+import click
+
+from sidegraph.cli.common import json_option, opened, report_answer
+from sidegraph.index import cards, usage
+from sidegraph.recall import context
+from sidegraph.recall.rank import INTENTS
+
+
+@click.command("why")
+@click.argument("targets", metavar="TARGET…", nargs=-1, required=True, type=click.Path())
+@click.option(
+    "--intent", type=click.Choice(list(INTENTS)), default="edit", show_default=True, help="What you are doing."
+)
+@click.option("--task", default="", help="The task in words, to find records that mention it too.")
+@click.option("--budget", type=click.IntRange(1), default=context.BUDGET, show_default=True, help="Characters at most.")
+@click.option("--explain", is_flag=True, help="Print each term of the ranking.")
+@json_option
+def command(targets: tuple[str, ...], intent: str, task: str, budget: int, explain: bool, as_json: bool) -> None:
+    """What to know before touching this code.
+
+    A TARGET is a path, a folder/, path:LINE, path::Class.method, doc.md#heading, domain:slug or a symbol's name.
+    """
+    with opened() as index:
+        found = context.why(index, targets, task, intent, budget, explain=explain)
+        usage.delivered(index, "why", found.ids, len(found.text))
+        report_answer(as_json, found, failed=found.problems != cards.problems(index))

@@ -1,0 +1,66 @@
+"""Reviewing drafts one by one in a terminal."""
+
+import click
+
+from sidegraph.capture import drafts, rewording, verdicts
+from sidegraph.capture.review import dossier
+from sidegraph.cli.common import say
+from sidegraph.errors import SidegraphError
+from sidegraph.index import cards
+from sidegraph.index.core import Index
+from sidegraph.model.records import Actor, Json
+
+
+def review(index: Index, by: Actor, waiting: list[Json]) -> list[str]:
+    """Give the ids that got a verdict."""
+    decided = []
+    for number, card in enumerate(waiting, 1):
+        say(f"\nDraft {number} of {len(waiting)}")
+        if (ids := review_one(index, by, card["id"])) is None:
+            break
+        decided += ids
+    return decided
+
+
+def review_one(index: Index, by: Actor, record: str) -> list[str] | None:
+    """Give the ids that got a verdict, or None if the person quit."""
+    while (card := cards.card(index.refresh(), record))["status"] in verdicts.WAITING:
+        say(dossier(index, card).text())
+        choice = ask("accept", "drop", "edit", "skip", "quit")
+        try:
+            if choice == "accept":
+                return verdicts.accept(index, by, verdicts.with_facts(card))
+            if choice == "drop":
+                reason = click.prompt("Why? Whoever proposes it again is told this", default="", show_default=False)
+                return verdicts.reject(index, by, verdicts.with_facts(card), reason)
+            if choice != "edit":
+                return [] if choice == "skip" else None
+            changes = edited(rewording.as_draft(card))
+            record = rewording.edit(index.refresh(), by, record, changes).ids[0]
+        except SidegraphError as error:
+            say(f"Problem: {error}")
+    return []
+
+
+def ask(*choices: str) -> str:
+    """Any start of a choice picks it; nothing picks `skip`."""
+    menu = ", ".join(f"[{choice[0]}]{choice[1:]}" for choice in choices)
+    while True:
+        typed = click.prompt(menu, default="skip", show_default=False).strip().lower()
+        if picked := [choice for choice in choices if choice.startswith(typed or "skip")]:
+            return picked[0]
+
+
+def edited(draft: Json) -> Json:
+    """The draft after a round in the person's editor. A slip goes back to the editor, so no typing is lost."""
+    from sidegraph.store.yamltext import dump
+
+    text = dump(draft)
+    while True:
+        text = click.edit(text, extension=".yaml", require_save=False) or ""
+        try:
+            changed = drafts.checked(drafts.read(text.encode(), "The draft")[0])
+            return dict.fromkeys(draft) | changed
+        except SidegraphError as error:
+            if not click.confirm(f"{error} Edit again?", default=True):
+                raise

@@ -1,0 +1,115 @@
+"""Noticing which stored files changed, and reading those."""
+
+import contextlib
+import json
+import os
+import time
+
+from sidegraph.errors import SidegraphError
+from sidegraph.index import records, stamps
+from sidegraph.index.core import Index
+from sidegraph.index.tables import AMONG
+from sidegraph.model import clock
+from sidegraph.model.words import exact_key
+from sidegraph.store import config, private
+from sidegraph.store.files import SECTIONS, Store
+
+_MAX_DEPTH = 4
+
+
+def store_for(index: Index, scope: str) -> Store:
+    """The store to write to."""
+    if scope == "personal" and (store := private.personal_store(index.git, create=True)):
+        return store
+    if scope == "global":
+        return private.global_store()
+    return Store(os.path.join(index.local, scope) if scope == "session" else index.folder, scope)
+
+
+def update(index: Index, *, every_file: bool) -> None:
+    """Without `every_file`, a folder whose own stamp holds is taken to be unchanged."""
+    known = index.meta("store_stamps") or {}
+    seen = stamps.take([private.personal_folder(), os.path.join(index.folder, config.NAME)])
+    if not seen.items() <= known.items() or "" in seen.values() or every_file:
+        _settings(index, known, seen)
+    stores = [store_for(index, scope) for scope in ("project", "global", "session")]
+    stores += [Store(folder, "personal") for folder in index.meta("personal")]
+    touched: set[str] = set()
+    for store in stores:
+        for section in SECTIONS:
+            pending = [(os.path.join(store.folder, section), 0)]
+            while pending:
+                folder, depth = pending.pop()
+                seen |= stamps.take([folder])
+                if depth and not every_file and seen[folder] and known.get(folder) == seen[folder]:
+                    below = [other for other in known if os.path.dirname(other) == folder]
+                else:
+                    below, paths = store.listing(folder)
+                    touched |= _read_changed(index, store, section, folder, paths)
+                pending += [(other, depth + 1) for other in below if depth < _MAX_DEPTH]
+    for folder in known.keys() - seen.keys():
+        touched |= _remove(index, index.db.column("SELECT path FROM entries WHERE folder = ?", folder))
+    index.set_meta("store_stamps", seen)
+    if touched:
+        records.refold(index, touched)
+
+
+def _settings(index: Index, known: dict[str, str], seen: dict[str, str]) -> None:
+    personal_changed, config_changed = (not stamp or known.get(path) != stamp for path, stamp in seen.items())
+    if personal_changed:
+        store = private.personal_store(index.git)
+        index.set_meta("personal", [store.folder] if store else [])
+    if config_changed:
+        try:
+            settings, problem = config.load(Store(index.folder)), ""
+        except SidegraphError as error:
+            settings, problem = config.defaults(), str(error)
+        index.set_meta("config", settings)
+        index.set_meta("config_problem", problem)
+
+
+def _read_changed(index: Index, store: Store, section: str, folder: str, paths: list[str]) -> set[str]:
+    """Give the ids of the records concerned."""
+    if store.scope == "session":
+        paths = _unexpired(paths)
+    since = time.time_ns()
+    known = dict(index.db.rows("SELECT path, stamp FROM entries WHERE folder = ?", folder))
+    found = {path: stamps.stamp(path, since) for path in paths}
+    changed = [path for path, stamp in found.items() if not stamp or known.get(path) != stamp]
+    touched = _remove(index, [*(known.keys() - found.keys()), *(known.keys() & changed)])
+    rows, links = [], []
+    for done, path in enumerate(changed):
+        index.progress("Reading records", done, len(changed))
+        entry_id, body, fault, detail = store.read(section, path)
+        kind = body and body["kind" if section == "records" else "verb"]
+        rows.append(
+            (path, folder, found[path], store.scope, section, entry_id, kind, fault, detail, body and json.dumps(body))
+        )
+        if body and section == "records":
+            others = [exact_key(body), *body.get("supersedes", ())]
+            touched.add(entry_id)
+        else:
+            others = body["records"] if body else []
+        touched.update(others)
+        links += [(path, section, entry_id, other) for other in others]
+    index.db.many("REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    index.db.many("INSERT INTO links VALUES (?, ?, ?, ?)", links)
+    return touched
+
+
+def _remove(index: Index, paths: list[str]) -> set[str]:
+    if not paths:
+        return set()
+    listed = json.dumps(paths)
+    touched = {end for link in index.db.rows(f"SELECT id, other FROM links WHERE path {AMONG}", listed) for end in link}
+    for table in ("entries", "links"):
+        index.db.rows(f"DELETE FROM {table} WHERE path {AMONG}", listed)
+    return touched
+
+
+def _unexpired(paths: list[str]) -> list[str]:
+    for path in paths:
+        with contextlib.suppress(OSError):
+            if os.lstat(path).st_mtime < time.time() - clock.DAY:
+                os.unlink(path)
+    return [path for path in paths if os.path.lexists(path)]

@@ -1,0 +1,106 @@
+"""Keeping each anchor's present place in the index. A place is forgotten as soon as what it rests on changes."""
+
+import json
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from sidegraph.index import cards
+from sidegraph.index.core import Index
+from sidegraph.index.tables import AMONG
+from sidegraph.model.anchor import LIVE, Anchor, Candidate, Place
+from sidegraph.model.records import Json
+
+if TYPE_CHECKING:
+    from sidegraph.worktree import Tree
+
+
+def forget(index: Index, changed: Collection[str], *, head_moved: bool) -> None:
+    sql = "UPDATE slots SET basis = NULL WHERE "
+    if changed:
+        listed = json.dumps(list(changed))
+        index.db.rows(sql + f"basis = 'tree' OR path {AMONG} OR home {AMONG}", listed, listed)
+    if head_moved:
+        index.db.rows(sql + "basis IN ('tree', 'history')")
+
+
+def follow_pending(index: Index, tree: "Tree | None") -> bool:
+    """With no scan of the work tree at hand, give False if one is needed."""
+    pending = index.db.rows("SELECT rowid, spec FROM slots WHERE basis IS NULL")
+    if not pending:
+        return True
+    from sidegraph.anchors.follow import follow
+
+    specs = [json.loads(spec) for _, spec in pending]
+    wanted = [anchor for anchors, _ in specs for anchor in anchors if anchor["kind"] != "domain"]
+    if tree is None:
+        tree = index.tree
+        if any(tree.files.get(anchor["path"], "") != anchor.get("blob") for anchor in wanted):
+            return False
+    found = iter(follow(tree, wanted, index.cache, lambda done, total: index.progress("Following code", done, total)))
+    rows = []
+    for (rowid, _), (anchors, baselines) in zip(pending, specs, strict=True):
+        places = [_domain(anchor) if anchor["kind"] == "domain" else next(found) for anchor in anchors]
+        rows.append((*_row(anchors[0], _agreed(places), baselines), rowid))
+    index.db.many(
+        "UPDATE slots SET state = ?, path = ?, symbol = ?, name = ?, line = ?, end_line = ?, basis = ?, former = ?, "
+        "view = ? WHERE rowid = ?",
+        rows,
+    )
+    return True
+
+
+def moved(index: Index) -> list[tuple[Json, Json]]:
+    """Each open record with each anchor that was followed to another place than the one written down."""
+    ids = cards.select(
+        index,
+        "status IN ('accepted', 'proposed', 'contested') AND id IN (SELECT record FROM slots WHERE kind != 'domain' "
+        "AND (path != home OR symbol IS NOT json_extract(view, '$.recorded.symbol')))",
+    )
+    return [
+        (card, anchor)
+        for card in cards.cards(index, ids)
+        for anchor in card["anchors"]
+        if anchor["state"] in LIVE and not anchor["recorded"].items() <= anchor.items()
+    ]
+
+
+def _domain(anchor: Anchor) -> Place:
+    return Place("found", f"domain:{anchor['path']}", basis="file")
+
+
+def _agreed(places: list[Place]) -> Place:
+    """Concurrent replacements of one anchor are ambiguous unless they lead to the same code."""
+    if len(places) == 1:
+        return places[0]
+    found = {(place.path, place.symbol, place.line): place for place in places if place.state == "found"}
+    if len(found) < 2:
+        return next(iter(found.values()), places[0])._replace(basis="tree")
+    candidates = tuple(Candidate(path=path, symbol=symbol, line=line) for path, symbol, line in found)
+    return Place("ambiguous", candidates[0]["path"], candidates=candidates)
+
+
+def _row(anchor: Anchor, place: Place, baselines: list[Anchor]) -> tuple[object, ...]:
+    from sidegraph.anchors.drift import drifted
+
+    state: str = place.state
+    symbol = place.symbol
+    if state == "found":
+        state = "drifted" if drifted(place, baselines) else "current"
+    else:
+        symbol = symbol or anchor.get("symbol")
+    recorded = {"path": place.path if anchor["kind"] == "domain" else anchor["path"], "symbol": anchor.get("symbol")}
+    view = {
+        "state": state,
+        "kind": anchor["kind"],
+        "path": place.path,
+        "symbol": symbol,
+        "line": place.line,
+        "end_line": place.end_line,
+        "candidates": place.candidates,
+        "recorded": recorded,
+        "trail": place.trail,
+    }
+    earlier = [anchor, *baselines, *place.trail]
+    former = "".join(f"{old['path']}::{old.get('symbol') or ''}\n" for old in earlier)
+    name = symbol and symbol.rpartition(".")[2]
+    return state, place.path, symbol, name, place.line, place.end_line, place.basis, former, json.dumps(view)

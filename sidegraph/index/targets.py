@@ -1,0 +1,235 @@
+"""What a target names: `path`, `folder/`, `path:LINE`, `path::Class.method`, `doc.md#heading`, `domain:slug` or a
+bare symbol name. A read may guess, and says so. A write never does."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from sidegraph.errors import NotFound
+from sidegraph.index import paths
+from sidegraph.index.core import Index
+from sidegraph.model.text import inline
+
+if TYPE_CHECKING:
+    from sidegraph.graph.facts import Symbol
+
+MAX_GUESSES = 20
+_MAX_LENGTH = 4096
+
+
+class Spot(NamedTuple):
+    kind: str
+    """`file`, `folder`, `symbol` or `domain`, whose path is its slug."""
+    path: str
+    symbol: str | None = None
+    line: int | None = None
+    end_line: int | None = None
+    """On a file, the lines are the part that is being read or edited."""
+
+    def __str__(self) -> str:
+        if self.kind == "domain":
+            return f"domain:{self.path}"
+        return label(self.path, self.symbol, self.kind)
+
+
+class Parts(NamedTuple):
+    path: str
+    name: str = ""
+    line: int | None = None
+
+
+def label(path: str, symbol: str | None, kind: str = "") -> str:
+    """A place as a target."""
+    if symbol:
+        return f"{path}{'#' if kind == 'heading' else '::'}{symbol}"
+    return f"{path or '.'}/" if kind == "folder" else path
+
+
+def exact(index: Index, target: str) -> list[Spot]:
+    """For writes. More than one spot only for the overloads of one name."""
+    spots = _resolve(index, _clean(target), writing=True)
+    if len({(spot.path, spot.symbol) for spot in spots}) > 1:
+        raise NotFound(f"{inline(target, 100)} could be {_listed(map(str, spots))}. Name one of them.")
+    return spots
+
+
+def guess(index: Index, target: str) -> tuple[list[Spot], str]:
+    """For reads: the spots, and a note if they are a guess."""
+    text = _clean(target)
+    try:
+        spots = _resolve(index, text, writing=False)
+    except NotFound:
+        spots = _formerly(index, split(text)) or _loosely(index, split(text))
+        if not spots:
+            raise
+    else:
+        if len({(spot.path, spot.symbol) for spot in spots}) == 1:
+            return spots, ""
+    return spots[:MAX_GUESSES], f"Guessed that {inline(text, 100)} means {_listed(map(str, spots))}."
+
+
+def split(text: str) -> Parts:
+    path, mark, name = text.partition("::")
+    if mark:
+        return Parts(path, name.replace("::", "."))
+    if found := re.fullmatch(r"(.+?)(?::|#L)([0-9]{1,9})(?:[-:]L?[0-9]+)?:?", text):
+        return Parts(found[1], line=int(found[2]))
+    if found := re.fullmatch(r"(.+?\.\w+)#(.+)", text):
+        return Parts(found[1], found[2])
+    return Parts(text)
+
+
+def symbols(index: Index, path: str) -> tuple[Symbol, ...]:
+    from sidegraph.graph.extract import facts_of
+
+    return facts_of(index.glance([path]).tree, path, index.cache).symbols
+
+
+def innermost(found: Iterable[Symbol], line: int) -> Symbol | None:
+    around = [symbol for symbol in found if symbol.line <= line <= symbol.end_line]
+    return max(around, key=lambda symbol: (symbol.line, symbol.end_line - symbol.line), default=None)
+
+
+def _clean(target: str) -> str:
+    text = target.strip().strip("`'\"")
+    if not text or len(text) > _MAX_LENGTH or re.search("[\0-\x1f\ud800-\udfff]", text):
+        raise NotFound(f"{inline(ascii(target), 80)} is no target. Give a path, path:LINE, path::symbol or a name.")
+    return text
+
+
+def _resolve(index: Index, text: str, *, writing: bool) -> list[Spot]:
+    if text.startswith("domain:") and not text.startswith("domain::"):
+        return [_domain(index, text.removeprefix("domain:").strip().lower())]
+    parts = split(text)
+    for attempt in dict.fromkeys([Parts(text), parts]):
+        path = paths.relative(index, attempt.path)
+        if path is None:
+            raise NotFound(f"{inline(attempt.path, 200)} is outside this work tree, {inline(index.root)}.")
+        kind = paths.kind_of(index.glance([path]), path)
+        if kind == "file":
+            return _in_file(index, path, attempt)
+        if kind and attempt == Parts(text):
+            return [Spot("folder", path)]
+    if path and os.path.lexists(os.path.join(index.root, path)) and not kind:
+        raise NotFound(f"Git does not see {inline(path, 200)}: it is ignored, empty, the store or in a submodule.")
+    bare = not re.search(r"[/\\]|\.\w+::", text) and parts.line is None
+    if bare and (spots := _named(index, text.replace("::", "."), writing=writing)):
+        return spots
+    raise NotFound(f"Nothing is named {inline(text, 200)}.{_hint(_nearest(index, parts.path, bare=bare))}")
+
+
+def _domain(index: Index, slug: str) -> Spot:
+    from sidegraph.index import cards
+
+    known = [
+        card["slug"]
+        for card in cards.cards(index, cards.select(index, "kind = 'domain' AND status IN ('accepted', 'proposed')"))
+    ]
+    if slug not in known:
+        raise NotFound(
+            f"No domain is named {inline(slug, 80)}.{_hint(_close(slug, known))} `sidegraph domains` lists them."
+        )
+    return Spot("domain", slug)
+
+
+def _in_file(index: Index, path: str, parts: Parts) -> list[Spot]:
+    if parts.line is not None:
+        if symbol := innermost(symbols(index, path), parts.line):
+            return [_spot(path, symbol)]
+        lines = len((index.tree.read(path) or b"").splitlines())
+        if not 0 < parts.line <= lines:
+            raise NotFound(f"{inline(path)} has no line {parts.line}: it has {lines}.")
+    if not parts.name:
+        return [Spot("file", path)]
+    if found := _matching(symbols(index, path), parts.name):
+        return [_spot(path, symbol) for symbol in found]
+    close = _close(parts.name, [symbol.name for symbol in symbols(index, path)], cutoff=0)
+    hint = _hint(label(path, name) for name in close) or " No symbol was found in it: anchor the file."
+    raise NotFound(f"{inline(path)} has no symbol {inline(parts.name, 100)}.{hint}")
+
+
+def _matching(found: tuple[Symbol, ...], wanted: str) -> list[Symbol]:
+    name, _, params = wanted.partition("(")
+    slug = re.sub(r"[^\w\- ]", "", wanted.lower()).strip().replace(" ", "-")
+    named = (
+        [symbol for symbol in found if symbol.name == name]
+        or [symbol for symbol in found if symbol.name.endswith(f".{name}")]
+        or [symbol for symbol in found if symbol.kind == "heading" and symbol.name == slug]
+    )
+    params = "".join(params.removesuffix(")").split())
+    return [symbol for symbol in named if params and "".join(symbol.params.split()) == params] or named
+
+
+def _named(index: Index, name: str, *, writing: bool) -> list[Spot]:
+    """A read first tries the anchors and the graph as it stands, so that a server does not check every file."""
+    name = name.removesuffix("()")
+    if not writing and not index.scanned:
+        files = index.db.column("SELECT DISTINCT path FROM slots WHERE name = ?", name.rpartition(".")[2])
+        files = list(dict.fromkeys([*files, *(path for path, _ in index.graph.named(name, MAX_GUESSES))]))[:MAX_GUESSES]
+        index.glance(files)
+        if spots := [_spot(path, symbol) for path in files for symbol in _matching(symbols(index, path), name)]:
+            return spots
+    found = index.fresh_graph().named(name)
+    code = [(path, symbol) for path, symbol in found if symbol.kind != "heading"] or found
+    anchored = set(index.db.column("SELECT path FROM slots WHERE name = ?", name.rpartition(".")[2]))
+    return sorted((_spot(path, symbol) for path, symbol in code), key=lambda spot: spot.path not in anchored)
+
+
+def _formerly(index: Index, parts: Parts) -> list[Spot]:
+    """Anchored code that once had this name, or that had it when it was lost."""
+    path = paths.relative(index, parts.path)
+    found = []
+    sql = "SELECT kind, path, symbol, line, end_line, former FROM slots WHERE instr(former, ?) AND role != 'watch'"
+    for kind, now, symbol, line, end_line, former in index.db.rows(sql, parts.name or parts.path.strip("/")):
+        for old_path, _, old_name in (entry.partition("::") for entry in former.splitlines()):
+            in_file = f"/{old_path}".endswith(f"/{path}") and f".{old_name}".endswith(f".{parts.name or old_name}")
+            if in_file or (not parts.name and f".{old_name}".endswith(f".{parts.path}")):
+                found.append(Spot("symbol" if symbol else kind, now, symbol, line, end_line))
+    return list(dict.fromkeys(found))
+
+
+def _loosely(index: Index, parts: Parts) -> list[Spot]:
+    found = []
+    for path in paths.alike(index, parts.path)[:MAX_GUESSES]:
+        if paths.kind_of(index, path) == "folder":
+            found += [] if parts.name else [Spot("folder", path)]
+        elif parts.name:
+            wanted = f".{parts.name.casefold()}"
+            found += [_spot(path, each) for each in symbols(index, path) if f".{each.name.casefold()}".endswith(wanted)]
+        else:
+            symbol = innermost(symbols(index, path), parts.line) if parts.line else None
+            found.append(_spot(path, symbol) if symbol else Spot("file", path))
+    if not found and parts == Parts(parts.path) and "/" not in parts.path:
+        names = [name for name in index.fresh_graph().names() if name.casefold() == parts.path.casefold()]
+        found = [spot for name in names for spot in _named(index, name, writing=True)]
+    return found
+
+
+def _nearest(index: Index, text: str, *, bare: bool) -> list[str]:
+    found = paths.nearest(index, text)
+    if bare:
+        names = _close(text.rpartition(".")[2], index.graph.names())
+        found += [label(path, symbol.name) for name in names for path, symbol in index.graph.named(name, 1)]
+    return found
+
+
+def _close(text: str, choices: list[str], cutoff: float = 0.6) -> list[str]:
+    from difflib import get_close_matches
+
+    return get_close_matches(text, set(choices), cutoff=cutoff)
+
+
+def _spot(path: str, symbol: Symbol) -> Spot:
+    return Spot("symbol", path, symbol.name, symbol.line, symbol.end_line)
+
+
+def _hint(names: Iterable[str]) -> str:
+    return f" Nearest: {listed}." if (listed := _listed(names)) else ""
+
+
+def _listed(names: Iterable[str]) -> str:
+    unique = list(dict.fromkeys(names))
+    return ", ".join(inline(name, 120) for name in unique[:5]) + (f" and {len(unique) - 5} more" * (len(unique) > 5))

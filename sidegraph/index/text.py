@@ -1,0 +1,30 @@
+"""Text on its way into FTS5, and queries on theirs. FTS5 itself folds case and accents, stems and splits snake_case."""
+
+import re
+import unicodedata
+
+_CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\u0e00-\u0e7f"
+_HUMP = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+_MAX_TERMS = 64
+_FILLER = """a about an and are as at be but by can did do does for from has have how i if in into is it its of on or
+our should so that the their then there this to was we were what when where which why will with"""
+
+
+def searchable(text: str) -> str:
+    """With the parts of camelCase words added, and each CJK character a word, so that a phrase finds any substring."""
+    if not text.isascii():
+        text = re.sub(f"[{_CJK}]", r" \g<0> ", unicodedata.normalize("NFKC", text))
+    humped = re.findall(r"\b[^\W]*?(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2})\w*", text)
+    return " ".join([text, *(re.sub(_HUMP, " ", word) for word in humped)])
+
+
+def terms(query: str) -> list[str]:
+    """FTS5 phrases, quoted so that punctuation and words such as NOT are only text."""
+    found = []
+    for word in re.findall(f"[{_CJK}]+|[^\\W_{_CJK}]+", unicodedata.normalize("NFKC", query)):
+        if re.match(f"[{_CJK}]", word):
+            found += [" ".join(word), *(" ".join(word[at : at + 2]) for at in range(len(word) - 1))]
+        else:
+            found += [word.lower(), *re.sub(_HUMP, " ", word).lower().split()]
+    telling = [term for term in found if term not in _FILLER.split()] or found
+    return [f'"{term}"' for term in dict.fromkeys(telling)][:_MAX_TERMS]

@@ -1,0 +1,102 @@
+"""The fold over one record's events. It reads `after` and never a clock, so the order of files does not matter."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from sidegraph.model.anchor import Anchor
+from sidegraph.model.records import Json
+
+UNKNOWN = "unknown"  # The verb given to an event that is readable but not understood.
+_STATUS = {"accept": "accepted", "reject": "rejected", "retire": "retired", UNKNOWN: "contested"}
+
+
+class Slot(NamedTuple):
+    """One anchor of a record, through all its replacements."""
+
+    anchors: tuple[Anchor, ...]
+    """More than one when branches replaced it concurrently."""
+    baselines: tuple[Anchor, ...]
+    """The versions of the code that the record is known to be true of."""
+    by_agent: bool
+
+
+class History:
+    """The events that name one record or its twins. Each is its stored JSON with its `id` added."""
+
+    def __init__(self, events: Iterable[Json]) -> None:
+        self._events = {event["id"]: event for event in sorted(events, key=lambda event: event["id"])}
+        cancelled = self._cancelled()
+        self.live = [event for event in self._events.values() if event["id"] not in cancelled]
+
+    def tips(self) -> list[str]:
+        """What a new event comes `after`."""
+        return [event["id"] for event in self.latest(self._events.values())]
+
+    def latest(self, events: Collection[Json]) -> list[Json]:
+        """Those of `events` that none of the others follows."""
+        if len(events) < 2:
+            return list(events)
+        earlier = self._ancestors(events)
+        return [event for event in events if event["id"] not in earlier]
+
+    def ordered(self) -> list[Json]:
+        """Oldest first, for display."""
+        return sorted(self._events.values(), key=lambda event: (len(self._ancestors([event])), str(event.get("at"))))
+
+    def having(self, *verbs: str) -> list[Json]:
+        return [event for event in self.live if event["verb"] in verbs]
+
+    def heads(self, *verbs: str) -> list[Json]:
+        return self.latest(self.having(*verbs))
+
+    def verdicts(self) -> list[Json]:
+        return self.heads(*_STATUS)
+
+    def status(self) -> str:
+        found = {_STATUS[event["verb"]] for event in self.verdicts()}
+        if "contested" in found or {"accepted", "rejected"} <= found:
+            return "contested"
+        return next((status for status in ("rejected", "retired", "accepted") if status in found), "proposed")
+
+    def locked(self) -> bool:
+        return any(event["verb"] == "lock" for event in self.heads("lock", "unlock"))
+
+    def slots(self, first: dict[str, Anchor], owners: Collection[str], *, agents: bool = True) -> dict[str, Slot]:
+        """The anchors in force by slot id, which starts with the id of the record that owns it."""
+        changes: dict[str, list[Json]] = {slot: [] for slot in first}
+        for event in self.having("reanchor", "confirm", "freeze"):
+            if agents or event["by"]["kind"] != "agent":
+                for slot in event.get("anchors", ()):
+                    if slot[:16] in owners:
+                        changes.setdefault(slot, []).append(event)
+        folded = {slot: self._slot(slot, first.get(slot), events) for slot, events in changes.items()}
+        return {slot: found for slot, found in folded.items() if found.anchors}
+
+    def _slot(self, slot: str, first: Anchor | None, events: list[Json]) -> Slot:
+        def values(chosen: list[Json]) -> tuple[Anchor, ...]:
+            given = [event["anchors"][slot] for event in chosen] if chosen else [first]
+            return tuple(anchor for anchor in given if anchor)
+
+        heads = self.latest(events)
+        # A pin or a confirmation only writes down where the code went, so a concurrent choice of place beats it.
+        heads = [event for event in heads if event["verb"] == "reanchor" and not event.get("pin")] or heads
+        vouched = self.latest([event for event in events if not event.get("pin")])
+        return Slot(values(heads), values(vouched), any(event["by"]["kind"] == "agent" for event in heads))
+
+    def _ancestors(self, events: Iterable[Json]) -> set[str]:
+        found: set[str] = set()
+        pending = [parent for event in events for parent in event["after"]]
+        while pending:
+            if (parent := pending.pop()) not in found and parent in self._events:
+                found.add(parent)
+                pending += self._events[parent]["after"]
+        return found
+
+    def _cancelled(self) -> set[str]:
+        undos = [event for event in self._events.values() if event["verb"] == "undo"]
+        cancelled: set[str] = set()
+        for _ in undos:  # Each round settles one more link of a chain of undone undos.
+            before, cancelled = cancelled, {undo["undoes"] for undo in undos if undo["id"] not in cancelled}
+            if before == cancelled:
+                break
+        return cancelled

@@ -1,0 +1,106 @@
+"""Where records stand among each other: twins, supersession and forks."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from sidegraph.model.anchor import Anchor
+from sidegraph.model.events import History, Slot
+from sidegraph.model.records import Json
+from sidegraph.model.words import digest, exact_key
+
+
+class Standing:
+    """One record, or a set of twins, which goes by its lowest id."""
+
+    def __init__(self, twins: dict[str, Json], history: History) -> None:
+        self.twins = twins
+        self.id = min(twins)
+        self.history = history
+        self.purged = bool(history.having("purge")) or any(record.get("purged") for record in twins.values())
+        self.record = twins[self.id]
+        self.status = "retired" if self.purged else history.status()
+        self.closes = self.status in ("accepted", "retired") and bool(history.having("accept"))
+        self.superseded_by: list[str] = []
+        self.forked = False
+        if self.status == "retired" and any(event.get("as") == "superseded" for event in history.verdicts()):
+            self.status = "superseded"
+
+    def slots(self, *, agents: bool = True) -> dict[str, Slot]:
+        """Anchors have the slot id `<record>.<n>`; places that are only watched have `<record>:<name>`."""
+        if self.purged:
+            return {}
+        first: dict[str, Anchor] = {}
+        for owner, record in sorted(self.twins.items()):
+            first |= {f"{owner}.{number}": anchor for number, anchor in enumerate(record.get("anchors", ()))}
+            first |= {f"{owner}:{name}": anchor for name, anchor in record.get("watches", {}).items()}
+        return self.history.slots(first, self.twins, agents=agents)
+
+
+def fold(records: Mapping[str, Json], events: Iterable[Json]) -> list[Standing]:
+    """`records` must be whole families: with each, its twins, predecessors and successors."""
+    named: dict[str, list[Json]] = defaultdict(list)
+    for event in events:
+        for record_id in event["records"]:
+            named[record_id].append(event)
+    standings = [
+        Standing(twins, History(event for twin in twins for event in named[twin])) for twins in _twins(records)
+    ]
+    by_id = {twin: standing for standing in standings for twin in standing.twins}
+    for standing in standings:
+        _close_predecessors(standing, by_id)
+    for standing in standings:
+        if standing.superseded_by:
+            _mark_fork(standing, by_id)
+    return standings
+
+
+def _twins(records: Mapping[str, Json]) -> list[dict[str, Json]]:
+    """Successors of twins are twins too, so keys are made from the oldest record on."""
+    keys: dict[str, str] = {}
+    entered: set[str] = set()
+    pending = sorted(records)
+    while pending:
+        record_id = pending.pop()
+        record = records[record_id]
+        earlier = record.get("supersedes", ())
+        if record_id not in entered:
+            entered.add(record_id)
+            pending += [record_id, *(other for other in earlier if other in records and other not in entered)]
+        elif record_id not in keys:
+            words = record_id if record.get("purged") else exact_key(record)
+            keys[record_id] = digest([words, sorted({keys.get(other, other) for other in earlier})])
+    groups: dict[str, dict[str, Json]] = defaultdict(dict)
+    for record_id in sorted(records):
+        groups[keys[record_id]][record_id] = records[record_id]
+    return list(groups.values())
+
+
+def _close_predecessors(successor: Standing, by_id: Mapping[str, Standing]) -> None:
+    for earlier_id in successor.record.get("supersedes", ()):
+        earlier = by_id.get(earlier_id)
+        if not earlier or successor.id in earlier.superseded_by:
+            continue
+        reworded = earlier_id == successor.record.get("rewords") and earlier.history.status() == "proposed"
+        if successor.closes or reworded:
+            earlier.superseded_by = sorted([*earlier.superseded_by, successor.id])
+            if earlier.status not in ("rejected", "retired"):
+                earlier.status = "superseded"
+
+
+def _mark_fork(origin: Standing, by_id: Mapping[str, Standing]) -> None:
+    if len(origin.superseded_by) < 2:
+        return
+    seen: set[str] = set()
+    pending = list(origin.superseded_by)
+    while pending:
+        if (record_id := pending.pop()) not in seen:
+            seen.add(record_id)
+            pending += by_id[record_id].superseded_by
+    rivals: dict[str | None, list[Standing]] = defaultdict(list)
+    for standing in (by_id[record_id] for record_id in seen if by_id[record_id].status == "accepted"):
+        rivals[standing.record.get("origin", {}).get("path")].append(standing)
+    # Several documents may split an old decision between them on purpose, and that is no fork.
+    groups = [[standing for group in rivals.values() for standing in group]] if None in rivals else rivals.values()
+    for group in groups:
+        for standing in group:
+            standing.forked |= len(group) > 1

@@ -1,0 +1,33 @@
+"""Users' text on its way out. It is data: it cannot steer a terminal, or open a heading, a list item or a tag."""
+
+import re
+
+_UNSAFE = [*range(9), 11, 12, *range(13, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)]
+_INVISIBLE = [0x200B, 0xFEFF, *range(0xE0000, 0xE0080)]  # Tag characters spell text that only a model sees.
+_DROP = dict.fromkeys(_UNSAFE + _INVISIBLE)
+
+
+def printable(text: str) -> str:
+    """Without control characters, line feeds and tabs aside."""
+    return text.translate(_DROP)
+
+
+def inline(text: str, limit: int | None = None) -> str:
+    """One line of at most `limit` characters, to put after words of our own."""
+    line = _untagged(" ".join(printable(text).split()))
+    return line if limit is None or len(line) <= limit else line[: max(limit - 1, 0)].rstrip() + "…"
+
+
+def quoted(text: str, margin: str = "  │ ") -> str:
+    """Every line kept, each behind a margin."""
+    return "\n".join(margin + line for line in _untagged(printable(text)).splitlines())
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _untagged(text: str) -> str:
+    if "<" not in text:
+        return text
+    return re.sub(r"<([A-Za-z/!?][^<>]*)(>?)", lambda tag: f"‹{tag[1]}{'›' if tag[2] else ''}", text)

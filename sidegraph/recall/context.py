@@ -1,0 +1,164 @@
+"""What to know before touching some code: `why`, `search`, and the same for the hooks and the MCP server."""
+
+import heapq
+from collections import Counter
+from collections.abc import Collection, Sequence
+from itertools import chain
+
+from sidegraph.errors import NotFound, SidegraphError
+from sidegraph.index import paths, targets
+from sidegraph.index.core import Index
+from sidegraph.index.targets import Spot
+from sidegraph.model.records import Json
+from sidegraph.model.text import inline
+from sidegraph.recall import render, select
+from sidegraph.recall.answer import Answer, answer, checked
+from sidegraph.recall.rank import CLOSENESS, FAR, INTENTS, STATE, Hit, rank, rank_words
+from sidegraph.recall.search import relevance
+
+BUDGET = 6000
+MAX_TARGETS = 1000
+_MOST_FAR = 5  # Of each sort of record that is not anchored on what was asked.
+_MOST_MATCHES = 50
+_QUICK_GRAPH = 500  # Files.
+_WEAKEST_MATCH = 0.3
+_TEXT_WEIGHT = 0.4  # Beside targets, the words of the task count for less than the code.
+
+
+def why(
+    index: Index,
+    asked: Sequence[str] = (),
+    task: str = "",
+    intent: str = "edit",
+    budget: int = BUDGET,
+    *,
+    explain: bool = False,
+) -> Answer:
+    if intent not in INTENTS:
+        raise SidegraphError(f"{inline(intent, 40)!r} is no intent. Use one of {', '.join(INTENTS)}.")
+    spots, notes, problems = locate(index, asked)
+    if any(spot.kind in ("file", "symbol") for spot in spots):
+        notes += _ready_graph(index)
+
+    def make() -> Answer:
+        links = chain(*(select.near(index, spot) for spot in spots), select.far(index, spots))
+        hits = rank(index, links, _task_relevance(index, task, _TEXT_WEIGHT if spots else 1), intent)
+        kept = _without_flood(hits)
+        direct = any(hit.link.closeness not in FAR or hit.text for hit in kept.values())
+        return answer(
+            index,
+            list(kept),
+            _explained if explain else render.summary,
+            budget=budget,
+            omitted=len(hits) - len(kept),
+            notes=notes if direct else notes + _nothing(index, spots, task),
+            problems=problems,
+            annotate=(lambda card: {"ranking": _terms(kept[card["id"]])}) if explain else None,
+        )
+
+    return checked(index, make)
+
+
+def touching(index: Index, spots: Sequence[Spot]) -> list[Hit]:
+    """The records anchored on, in or around the spots, ranked as `why` ranks them. Glance at their paths first."""
+    return rank(index, chain(*(select.near(index, spot) for spot in spots)), {})
+
+
+def push(index: Index, spots: Sequence[Spot], seen: Collection[str], budget: int, limit: int) -> Answer:
+    """For a hook: the top records that the agent has not seen, in short."""
+
+    def make() -> Answer:
+        ids = [hit.id for hit in touching(index, spots) if hit.id not in seen]
+        return answer(index, ids, render.brief, budget=budget, limit=limit)
+
+    index.glance([spot.path for spot in spots])
+    return checked(index, make)
+
+
+def search(
+    index: Index, query: str, limit: int | None = 10, *, closed: bool = False, budget: int | None = None
+) -> Answer:
+    def make() -> Answer:
+        ids = [hit.id for hit in rank_words(index, relevance(index, query), closed=closed)]
+        return answer(index, ids, limit=limit, budget=budget, notes=[] if ids else _nothing(index, [], query))
+
+    return checked(index, make)
+
+
+def locate(index: Index, asked: Sequence[str]) -> tuple[list[Spot], list[str], list[str]]:
+    """The spots, the guesses made, and the targets that name nothing."""
+    if len(asked) > MAX_TARGETS:
+        raise SidegraphError(f"That is over the limit of {MAX_TARGETS:,} targets. Ask about their folders.")
+    spots, notes, problems = [], [], []
+    for target in dict.fromkeys(asked):
+        try:
+            found, note = targets.guess(index, target)
+        except NotFound as error:
+            problems.append(str(error))
+            found, note = _about_to_exist(index, target), ""
+        spots += found
+        notes += [note] if note else []
+    return spots, notes, problems
+
+
+def _about_to_exist(index: Index, target: str) -> list[Spot]:
+    """A new file or symbol is still governed by its file's and folders' records."""
+    path = target.isprintable() and paths.relative(index, targets.split(target[:4096]).path)
+    return [Spot("file", path)] if path and ("/" in path or paths.kind_of(index, path)) else []
+
+
+def _ready_graph(index: Index) -> list[str]:
+    """One file's records never wait for a large repository's first graph."""
+    if not index.graph.built and len(index.tree.files) > _QUICK_GRAPH:
+        return ["Records on neighbouring code are left out until `sidegraph sync` has read the code."]
+    if index.scanned or not index.graph.built:
+        index.fresh_graph()
+    return []
+
+
+def _task_relevance(index: Index, task: str, weight: float) -> dict[str, float]:
+    best = heapq.nlargest(_MOST_MATCHES, relevance(index, task).items(), key=lambda match: (match[1], match[0]))
+    return {record: score * weight for record, score in best if score >= _WEAKEST_MATCH}
+
+
+def _without_flood(hits: list[Hit]) -> dict[str, Hit]:
+    taken: Counter[str] = Counter()
+    kept = {}
+    for hit in hits:
+        sort = "words" if hit.text and hit.link.closeness in FAR else hit.link.closeness
+        taken[sort] += 1
+        if sort not in FAR or taken[sort] <= _MOST_FAR:
+            kept[hit.id] = hit
+    return kept
+
+
+def _nothing(index: Index, spots: Sequence[Spot], words: str) -> list[str]:
+    """Why an answer is empty, and where records are."""
+    if not index.db.value(f"SELECT 1 FROM records WHERE {index.visible} LIMIT 1"):
+        return ["This repository has no records yet. `sidegraph add` or propose_decisions writes the first."]
+    notes = [f"No record in force is anchored to {inline(', '.join(map(str, spots)), 200)}."] if spots else []
+    notes += [f"No record in force has the words {inline(words, 80)!r}."] if words else []
+    sql = (
+        "SELECT path, symbol, slots.kind, title FROM slots CROSS JOIN records ON id = record "
+        f"WHERE path > ? AND path < ? AND role = 'code' AND status = 'accepted' AND {index.visible} "
+        "ORDER BY path, line, id LIMIT 3"
+    )
+    for folder in [*paths.ancestors(f"{spots[0].path}/" if spots else ""), ""]:
+        if rows := index.db.rows(sql, *paths.below(folder)):
+            places = (f"{inline(targets.label(*place), 100)} ({inline(title, 60)})" for *place, title in rows)
+            return [*notes, f"The nearest anchored records: {'; '.join(places)}."]
+    return notes
+
+
+def _terms(hit: Hit) -> Json:
+    link = hit.link
+    weights = {"closeness": CLOSENESS[link.closeness], "state": STATE[link.state], "kind": hit.weight, "text": hit.text}
+    rounded = {name: round(value, 3) for name, value in (weights | {"score": hit.score}).items()}
+    return {"tier": hit.tier, "through": link.closeness} | rounded
+
+
+def _explained(card: Json) -> str:
+    formula = (
+        "tier {tier}, score {score} = closeness {closeness} ({through}) × state {state} × kind {kind} + text {text}"
+    )
+    return f"{render.summary(card)}\n  Ranking: {formula.format(**card['ranking'])}"

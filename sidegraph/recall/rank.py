@@ -1,0 +1,152 @@
+"""The one ranking: closeness × anchor state × kind, plus text relevance. An intent shifts the weights."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from sidegraph.index import cards
+from sidegraph.index.core import Index
+from sidegraph.index.tables import AMONG
+from sidegraph.model import clock
+from sidegraph.recall.select import Link
+
+CLOSENESS = {
+    "exact": 1.0,  # The symbol, the lines or the folder that was asked about.
+    "inside": 0.8,  # A member or a container of it.
+    "file": 0.6,
+    "sibling": 0.5,  # Another symbol of the file.
+    "history": 0.4,  # It replaced a record that was here.
+    "folder": 0.35,
+    "domain": 0.3,
+    "call": 0.2,
+    "repository": 0.15,
+    "import": 0.08,
+    "words": 0.0,
+}
+FAR = ("call", "repository", "import")
+STATE = {"current": 1.0, "drifted": 0.9, "ambiguous": 0.5, "lost": 0.4}
+DRAFT_DAYS = 30
+
+
+class Intent(NamedTuple):
+    kinds: Mapping[str, float]
+    rejected_options: float = 1.0
+    closed: tuple[str, ...] = ()
+    """The closed statuses that it shows as records of their own."""
+
+
+def _kinds(*order: str) -> dict[str, float]:
+    return dict(zip(order, (1.0, 0.95, 0.9, 0.75, 0.7), strict=True))
+
+
+INTENTS = {
+    "edit": Intent(_kinds("gotcha", "lesson", "constraint", "adr", "fact")),
+    "orient": Intent(_kinds("adr", "constraint", "fact", "gotcha", "lesson")),
+    "plan": Intent(_kinds("constraint", "adr", "lesson", "gotcha", "fact"), 1.3, ("rejected",)),
+    "debug": Intent(_kinds("gotcha", "lesson", "fact", "constraint", "adr")),
+    "explain": Intent(
+        _kinds("adr", "lesson", "constraint", "fact", "gotcha"), 1.1, ("superseded", "retired", "rejected")
+    ),
+}
+
+
+class Hit(NamedTuple):
+    id: str
+    kind: str
+    status: str
+    scope: str
+    link: Link
+    weight: float
+    """Of its kind, under the intent."""
+    text: float
+
+    @property
+    def score(self) -> float:
+        return _strength(self.link) * self.weight + self.text
+
+    @property
+    def tier(self) -> int:
+        """It outranks any score: the project's records, private notes, far records, drafts, closed records."""
+        if self.status != "accepted":
+            return 3 if self.status in ("proposed", "contested") else 4
+        return 2 if self.link.closeness in FAR and not self.text else int(self.scope != "project")
+
+
+def rank(index: Index, links: Iterable[Link], text: Mapping[str, float], intent: str = "edit") -> list[Hit]:
+    """The records that bear on some code, best first. Old drafts, domains and closed records are left out."""
+    rules, oldest = INTENTS[intent], clock.now(DRAFT_DAYS * clock.DAY)
+    hits = [
+        hit
+        for hit, created, _ in _hits(index, links, text, rules)
+        if hit.kind != "domain"
+        and (hit.status in ("accepted", "contested", *rules.closed) or (hit.status == "proposed" and created > oldest))
+    ]
+    return sorted(hits, key=lambda hit: (hit.tier, -hit.score))
+
+
+def rank_words(index: Index, text: Mapping[str, float], *, closed: bool = False) -> list[Hit]:
+    """For a search, where a far better match may outrank a more trusted one. An imported document is always found."""
+    trust = (1.0, 0.7, 0.7, 0.8, 0.6)
+    hits = [
+        hit
+        for hit, _, imported in _hits(index, (), text, INTENTS["edit"])
+        if closed
+        or hit.tier < 4
+        or (imported and hit.status != "superseded")
+        or (imported and not _successors(index, hit.id))
+    ]
+    return sorted(hits, key=lambda hit: -hit.text * trust[hit.tier])
+
+
+def _hits(
+    index: Index, links: Iterable[Link], text: Mapping[str, float], intent: Intent
+) -> list[tuple[Hit, str, bool]]:
+    """Newest first. What reached a superseded record also reaches its successors."""
+    best = {record: Link(record, "words") for record in text}
+    relevance = dict(text)
+    for link in links:
+        _keep_better(best, link)
+    sql = f"SELECT id FROM records WHERE id {AMONG} AND +status = 'superseded'"
+    for record in index.db.column(sql, json.dumps(list(best))):
+        old = best[record]
+        for successor in _successors(index, record):
+            _keep_better(best, min(old, Link(record, "history"), key=_strength)._replace(record=successor))
+            relevance[successor] = max(relevance.get(successor, 0), relevance.get(record, 0))
+    rows = index.db.rows(
+        f"SELECT id, kind, status, scope, has_rejected, created, imported FROM records WHERE id {AMONG} "
+        f"AND {index.visible} ORDER BY date DESC, created DESC, id",
+        json.dumps(list(best)),
+    )
+    return [
+        (
+            Hit(record, kind, status, scope, best[record], _weight(intent, kind, options), relevance.get(record, 0)),
+            created,
+            imported,
+        )
+        for record, kind, status, scope, options, created, imported in rows
+    ]
+
+
+def _successors(index: Index, record: str) -> list[str]:
+    """At the ends of its chains."""
+    seen, ends, pending = {record}, [], [record]
+    while pending:
+        found = cards.cards(index, pending)
+        ends += [card["id"] for card in found if not card["superseded_by"] and card["id"] != record]
+        pending = [other for card in found for other in card["superseded_by"] if other not in seen]
+        seen.update(pending)
+    return ends
+
+
+def _keep_better(best: dict[str, Link], link: Link) -> None:
+    known = best.setdefault(link.record, link)
+    if (_strength(link), not link.by_agent) > (_strength(known), not known.by_agent):
+        best[link.record] = link
+
+
+def _strength(link: Link) -> float:
+    return CLOSENESS[link.closeness] * STATE[link.state]
+
+
+def _weight(intent: Intent, kind: str, has_rejected_options: bool) -> float:
+    return intent.kinds.get(kind, 0) * (intent.rejected_options if has_rejected_options else 1)

@@ -1,0 +1,69 @@
+"""`.sidegraph/config.yaml`: the team's settings, and the one file of the store that people edit."""
+
+import re
+from pathlib import Path
+
+from sidegraph.errors import SidegraphError
+from sidegraph.model.records import Json
+from sidegraph.store.files import Store, read_bounded
+from sidegraph.store.schema import complaint, schema
+
+NAME = "config.yaml"
+_SHOWN = f".sidegraph/{NAME}"
+_SWITCHES = {"on": True, "yes": True, "off": False, "no": False}
+
+
+def defaults() -> Json:
+    return {name: setting["default"] for name, setting in schema("config")["properties"].items()}
+
+
+def load(store: Store) -> Json:
+    try:
+        return parse(read_bounded(Path(store.folder, NAME), 64 << 10))
+    except (FileNotFoundError, NotADirectoryError):
+        return defaults()
+    except (OSError, ValueError) as error:
+        raise SidegraphError(f"{_SHOWN} cannot be read: {error}.") from None
+
+
+def parse(content: bytes) -> Json:
+    from sidegraph.store.yamltext import documents
+
+    found = documents(content, _SHOWN) or [{}]
+    if len(found) > 1 or not isinstance(found[0], dict):
+        raise SidegraphError(f"{_SHOWN} must be lines of `name: value`, such as `ratify_policy: manual`.")
+    settings = {_plain(name).replace("-", "_"): _value(value) for name, value in found[0].items() if value is not None}
+    if problem := complaint("config", settings):
+        raise SidegraphError(f"{_SHOWN} is not valid: {problem}. Its settings are {', '.join(defaults())}.")
+    return defaults() | settings
+
+
+def save(store: Store, policy: str | None) -> None:
+    """Create the file if it is missing, and set the policy if one is given. The team's other lines stay."""
+    path = Path(store.folder, NAME)
+    before = path.read_bytes() if path.exists() else None
+    content = _template() if before is None else before
+    if policy:
+        line = f"ratify_policy: {policy}".encode()
+        content, replaced = re.subn(
+            rb"(?im)^([^#\n]*)ratify[_-]policy *:[^#\r\n]*?(?= *(#|\r|$))", rb"\1" + line, content
+        )
+        content += b"" if replaced else b"\n" + line + b"\n"
+    if content != before:
+        store.replace(path, content)
+
+
+def _template() -> bytes:
+    parts = []
+    for name, setting in schema("config")["properties"].items():
+        choices = " | ".join(setting.get("enum", ("true", "false")))
+        parts.append(f"# {setting['description']}\n# {choices}\n{name}: {str(setting['default']).lower()}\n")
+    return "\n".join(parts).encode()
+
+
+def _plain(text: object) -> str:
+    return str(text).strip().lower()
+
+
+def _value(value: object) -> object:
+    return _SWITCHES.get(_plain(value), _plain(value)) if isinstance(value, str) else value

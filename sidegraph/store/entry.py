@@ -1,0 +1,73 @@
+"""One stored file: its bytes, its id, and how far it can be trusted."""
+
+import hashlib
+import json
+import re
+from typing import NamedTuple
+
+import rfc8785
+
+from sidegraph.model.events import UNKNOWN
+from sidegraph.model.records import FORMAT, Json
+from sidegraph.store.schema import complaint
+
+MAX_BYTES = 8 << 20
+_NAME = re.compile(r"[a-z]+-([0-9a-f]{16})\.json")
+
+
+class Entry(NamedTuple):
+    id: str = ""
+    body: Json | None = None
+    """None when the file is skipped."""
+    fault: str = ""
+    """`damaged`, `edited` or `newer`; empty for a sound file."""
+    detail: str = ""
+
+
+def content_id(body: Json) -> str:
+    return hashlib.sha256(rfc8785.dumps(body)).hexdigest()[:16]
+
+
+def serialise(body: Json) -> bytes:
+    return (json.dumps(body, indent=2, ensure_ascii=False) + "\n").encode()
+
+
+def named_id(name: str) -> str:
+    """The id that a file's name claims, or nothing."""
+    match = _NAME.fullmatch(name)
+    return match[1] if match else ""
+
+
+def parse(section: str, name: str, content: bytes) -> Entry:
+    """`section` is `records` or `events`."""
+    try:
+        body = json.loads(content)
+        true_id = content_id(body)
+    except (ValueError, RecursionError) as error:
+        cause = "it holds merge conflict markers" if b"\n=======" in content else f"it is not valid JSON ({error})"
+        return Entry(fault="damaged", detail=cause)
+    if not isinstance(body, dict):
+        return Entry(fault="damaged", detail="it is not a JSON object")
+    claimed = named_id(name)
+    if claimed and body.get("purged") and body == stub(section, body):
+        true_id = claimed
+    if isinstance(body.get("format"), int) and body["format"] > FORMAT:
+        found = Entry(true_id, body, "newer", f"it has format {body['format']}, so upgrade Sidegraph to read it")
+    elif problem := complaint(section.removesuffix("s"), body):
+        found = Entry(true_id, body, "damaged", f"it is not valid ({problem})")
+    elif true_id != claimed:
+        found = Entry(true_id, body, "edited", "its content no longer matches its name")
+    else:
+        return Entry(true_id, body)
+    if section == "records":
+        return found if found.fault == "edited" and not body.get("purged") else found._replace(body=None)
+    if complaint("event", body, "/$defs/envelope"):
+        return found._replace(body=None)
+    envelope = {field: body[field] for field in ("records", "by", "after")}
+    return found._replace(id=claimed or true_id, body=envelope | {"verb": UNKNOWN})
+
+
+def stub(section: str, body: Json) -> Json:
+    """What a purge leaves of a record or an event."""
+    kept = ("format", "kind", "supersedes", "rewords") if section == "records" else body.keys() - {"reason"}
+    return {field: value for field, value in body.items() if field in kept} | {"purged": True}
