@@ -1,0 +1,42 @@
+"""Hand an event to its hook, in the right work tree, and once however many times the hook is registered."""
+
+from contextlib import closing
+
+from sidegraph.hosts import hooks
+from sidegraph.hosts.agent import Agent
+from sidegraph.hosts.event import Answer, Event
+from sidegraph.hosts.roots import by_root, edits_store, store_root
+from sidegraph.hosts.touch import Touch
+from sidegraph.index.core import Index
+
+_STORE_DENIAL = (
+    "Files under .sidegraph/ are written once, by Sidegraph, and its settings are for a person to change. To add or "
+    "correct a record, call propose_decisions (`supersedes` replaces one) or run `sidegraph add`. To repair an anchor, "
+    "call update_anchors. For anything else, ask the user."
+)
+_HOOKS = {
+    "SessionStart": hooks.start,
+    "UserPromptSubmit": hooks.prompt,
+    "SubagentStart": hooks.subagent_start,
+    "Stop": hooks.stop,
+}
+
+
+def dispatch(event: Event, touched: list[Touch]) -> Answer:
+    roots = by_root(touched)
+    if event.name == "PreToolUse" and any(edits_store(touch) for found in roots.values() for touch in found):
+        return event.denial(_STORE_DENIAL)
+    root = next(iter(roots), None) if touched else store_root(event.cwd)
+    if root is None:
+        return {}
+    with Index(root, event.session) as index, closing(Agent(index, event)) as agent:
+        return agent.once(lambda: _run(agent, roots.get(root, [])))
+
+
+def _run(agent: Agent, touched: list[Touch]) -> Answer:
+    name = agent.event.name
+    if name == "PreToolUse":
+        return hooks.before_tool(agent, touched) if touched else hooks.brief(agent)
+    if name == "PostToolUse":
+        return hooks.after_edit(agent, touched) if touched else hooks.after_mcp(agent)
+    return _HOOKS[name](agent) if name in _HOOKS else {}
