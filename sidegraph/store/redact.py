@@ -9,7 +9,7 @@ _NAMES = ("pass", "pw", "psk", "secret", "token", "key", "credential", "auth", "
 _FINDERS = (
     (tokens.private_keys, ("private key", "private-lines")),
     (tokens.webhooks, ("hooks", "/bot")),
-    (logins.addresses, ("@", " -u", " -a", "-user", "--auth")),
+    (logins.addresses, ("@", " -u", " -a", "-user", "auth", "credential")),
     (logins.headers, ("bearer ", "basic ", "ssws ", "authorization")),
     (logins.commands, (" -p", " -a ", " -w ", " pass:", "htpasswd", "rabbitmqctl")),
     (logins.flags, ("pass", "pwd")),

@@ -11,6 +11,7 @@ _LOGIN = r"""(?x)
   | https?:// (?P<token> [\w-]{20,200}+ ) @
   | (?<![\w/:-]) [\w.-]{1,40}+ : ( [^\s"'`]{1,100}? ) @(?:tcp|unix)\(
   | (?: :thin: | :oci: | \b(?:sqlplus|expdp|impdp)\s ) \w{1,30}+ / ( [^\s@]{1,100}+ ) @
+  | (?: auth= | Auth | Credentials? ) \( ["'][^\s"']{1,80}+["'],\s? ["'] ( [^\n"']{1,200}+ )
   | \b(?:curl|https?|smbclient)\s [^\n|;]{0,200}? (?<=\s) (?: -[uUa]\s? | --(?:proxy-user|user|auth)[ =] )
     (?: ["'][\w.@\\-]{1,80}+[:%] ( [^\n"']{1,200}+ ) | [\w.@\\-]{1,80}+[:%] ( [^\s"'`]++ ) )
 """
@@ -20,7 +21,8 @@ _FLAG = rf"""(?ix) (?<![\w-]) --?[\w-]{{0,30}}? (?<!by)(?:pass(?:word|wd|phrase)
 _OPTIONS = r"[^\n|;]{0,200}?\s"
 _COMMAND = rf"""(?x) \b (?:
     (?: mysql\w{{0,6}} | mariadb(?:-dump)? | 7za? ) \b {_OPTIONS} -p
-  | (?: sshpass | (?:docker|podman|az|oc|cf|registry)\ login | mongo(?:sh|dump|restore|export|import)? ) (?=\s)
+  | (?: sshpass | cqlsh | cypher-shell | twine\ upload
+      | (?:docker|podman|az|oc|cf|registry)\ login | mongo(?:sh|dump|restore|export|import)? ) (?=\s)
     {_OPTIONS} -p\ ?
   | (?: sqlcmd | bcp | zip | unzip | mosquitto_[ps]ub | ipmitool ) (?=\s) {_OPTIONS} -P\ ?
   | redis-cli \b {_OPTIONS} -a[ ]

@@ -112,26 +112,27 @@ def _assigned_password(match: re.Match[str], value: Value) -> bool:
     if value.quoted:
         message = re.match(r"[A-Z][a-z]+ \S", value.text)
         return not message and "`" not in (match["quote"] or "")
-    return value.text.replace("-", "").isalnum() and _setting(match)
+    type_name = match["sign"] == ":" and re.fullmatch(r"(?:[A-Z][a-z]{2,15}){2,4}", value.text)
+    return value.text.replace("-", "").isalnum() and not type_name and _setting(match)
 
 
 def _stated_password(match: re.Match[str], value: Value) -> bool:
     if match["password"].lower() == "pass":
         noun = match["link"] == " is" or (not match["link"] and re.search(r"user \S+ $", before(match)))
         return bool(noun) and odd(value.text) and "(" not in value.text
+    ends_clause = not match.string.startswith(" ", value.span[1])
     if _odd_in_prose(value.text):
-        return True
+        return ends_clause or not value.text.isdigit()
     stated = bool(re.search(r"(?:\b(?:is|was|to)|:)$", match["link"]))
     if value.quoted and (stated or match["password"].isupper()):
         name = "`" in (match["quote"] or "") and not value.text.isalpha()
         return not name and not re.search(r"(?:ed|ing|ble)$|^[a-z]+ [a-z]+$|^[A-Z].* ", value.text)
-    ends_clause = not match.string.startswith(" ", value.span[1])
     return stated and ends_clause and value.text in _DEFAULT_PASSWORDS
 
 
 def _odd_in_prose(value: str) -> bool:
-    class_name = re.fullmatch(r"[A-Z][A-Za-z]{0,30}\d{1,3}(?:[A-Z][a-z]{3,15}){1,4}", value)
-    return odd(value) and not class_name
+    class_or_standard = re.fullmatch(r"[A-Z][A-Za-z]{0,30}\d{1,3}(?:[A-Z][a-z]{3,15}){1,4}|[A-Z]{2,6}v?\d", value)
+    return odd(value) and not class_or_standard
 
 
 def _credential(match: re.Match[str], value: str, *, constant: bool = False) -> bool:
