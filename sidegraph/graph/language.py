@@ -10,8 +10,7 @@ Definitions, each with `@name`. Of two patterns that capture one name, the earli
     @params       Its named children go through `Language.parameter`, as does each `@param`.
 Imports.
     @import       Alone, it goes to `Language.imports`.
-    @module       One import, with optional `@member` and `@alias`. In a pattern, `(#set! member "*")` stands for a
-                  capture, and `(#set! form "static")` sets `Import.form`.
+    @module       One import, with an optional `@alias`. `(#set! form "system")` sets `Import.form`.
     @dynamic      An import of something computed.
     @types        Imports inside it are type-only.
     @package      In force until the next one; with `@body`, inside that node, under the packages around it.

@@ -10,7 +10,7 @@ from sidegraph.graph.markers import markers
 from sidegraph.graph.symbols import Symbols
 from sidegraph.graph.syntax import Syntax
 
-_DOTTED_NAME = re.compile(rb"(?<![^.]\.)[\w$\x80-\xff]+(?:\.[\w$\x80-\xff]+)*")
+_DOTTED_NAME = re.compile(rb"(?<![^.]\.)(?<!\w::)[\w$\x80-\xff]+(?:(?:\.|::)[\w$\x80-\xff]+)*")
 
 
 def read_facts(language: Language, syntax: Syntax) -> Facts:
@@ -44,7 +44,7 @@ def _references(syntax: Syntax) -> dict[str, int]:
     references: dict[str, int] = {}
     for node in syntax.nodes("reference"):
         if found := _DOTTED_NAME.match(syntax.source, node.start_byte):
-            name = found[0].decode(errors="replace")
+            name = found[0].decode(errors="replace").replace("::", ".")
             if name not in references and name.partition(".")[0] not in shadows:
                 references[name] = line(node)
     return references
@@ -70,9 +70,7 @@ def _imports(language: Language, syntax: Syntax, symbols: Symbols) -> Iterator[I
     found += [(node.start_byte, Import("", (), line(node), False)) for node in syntax.nodes("dynamic")]
     for pattern, captures in syntax.matches["module"]:
         settings, node = syntax.query.pattern_settings(pattern), captures["module"][0]
-        member = syntax.name(captures["member"]) if "member" in captures else settings.get("member") or ""
-        alias = syntax.name(captures["alias"]) if "alias" in captures else member
-        names = ((member, alias),) if alias else ()
+        names = (("", syntax.name(captures["alias"])),) if "alias" in captures else ()
         module = ".".join(map(unquoted, captures["module"]))
         found.append((node.start_byte, Import(module, names, line(node), False, settings.get("form") or "")))
     regions, types_end = syntax.nodes("types")[::-1], 0

@@ -129,7 +129,7 @@ def _mapped(patterns: dict[str, Any], name: str) -> list[str]:
 def _home(repository: Repository, manifest: str, name: str) -> str | None:
     """The folder of a package that lives in this repository."""
     content = repository.memo(_json, manifest)
-    if content.get("name") == name:
+    if content.get("name") == name and "exports" in content:
         return folder_of(manifest)
     wanted = _field(_field(content, "devDependencies", dict) | _field(content, "dependencies", dict), name, str)
     if wanted.startswith(("file:", "link:")):

@@ -1,0 +1,117 @@
+from collections import Counter
+
+import click
+
+from sidegraph.cli.common import json_option, opened, report
+from sidegraph.errors import NotFound
+from sidegraph.index import targets
+from sidegraph.index.core import Index
+from sidegraph.index.graph import INSIDE, Edge, File
+from sidegraph.index.graph_calls import CallEdge
+from sidegraph.model.records import Json
+from sidegraph.model.text import count, inline
+
+
+@click.group("graph")
+def command() -> None:
+    """Look at the code graph: imports, symbols and callers."""
+
+
+@command.command()
+@click.argument("path", required=False, type=click.Path())
+@click.option("--all", "everything", is_flag=True, help="Add outside packages and imports that lead nowhere.")
+@json_option
+def imports(path: str | None, everything: bool, as_json: bool) -> None:
+    """The imports between files: all of them, or those of one file or folder."""
+    with opened() as index:
+        spots, notes = _spots(index, path) if path else ([], [])
+        graph, places = index.fresh_graph(), [spot.path for spot in spots] or [""]
+        edges = [edge for edge in graph.imports(kinds=() if everything else INSIDE) if _under(edge.path, places)]
+        notes += _gaps([file for file in graph.files() if _under(file.path, places)])
+    data = {"imports": [_edge_json(edge) for edge in edges if edge.kind in INSIDE], "notes": notes}
+    if everything:
+        data["others"] = [_edge_json(edge) for edge in edges if edge.kind not in INSIDE]
+    _print(as_json, data, list(map(_edge_line, edges)) or ["No imports."])
+
+
+@command.command()
+@click.argument("path", type=click.Path())
+@json_option
+def symbols(path: str, as_json: bool) -> None:
+    """The symbols of a file, which are what a record can be anchored to."""
+    with opened() as index:
+        spots, notes = _spots(index, path)
+        graph, places = index.fresh_graph(), [spot.path for spot in spots]
+        files = [file for file in graph.files() if _under(file.path, places)]
+        found = [(file.path, symbol) for file in files for symbol in graph.symbols(file.path)]
+    fields = ("name", "kind", "line", "end_line", "params")
+    listed = [{"path": path} | {field: getattr(symbol, field) for field in fields} for path, symbol in found]
+    lines = [
+        f"{symbol.line:>5}-{symbol.end_line:<5} {symbol.kind:<8} "
+        + inline(targets.label(path, symbol.name, symbol.kind))
+        + (f"({inline(symbol.params)})" if symbol.kind in ("function", "method") else "")
+        for path, symbol in found
+    ]
+    nothing = "No symbols." if files else "No symbols: Sidegraph does not parse this kind of file."
+    _print(as_json, {"symbols": listed, "notes": notes + _gaps(files)}, lines or [nothing])
+
+
+@command.command()
+@click.argument("target")
+@json_option
+def callers(target: str, as_json: bool) -> None:
+    """The calls to a symbol, or the imports of a file or folder."""
+    with opened() as index:
+        spots, notes = _spots(index, target)
+        graph = index.fresh_graph()
+        named = dict.fromkeys((spot.path, spot.symbol) for spot in spots if spot.symbol)
+        calls = [edge for path, name in named for edge in graph.callers(path, name).edges]
+        places = [spot.path for spot in spots if not spot.symbol]
+        edges = graph.imports(kinds=INSIDE) if places else []
+    edges = [edge for edge in edges if _under(edge.to, places) and not _under(edge.path, places)]
+    data = {"callers": list(map(_call_json, calls)), "imports": list(map(_edge_json, edges)), "notes": notes}
+    _print(as_json, data, [*map(_call_line, calls), *map(_edge_line, edges)] or ["No callers were found."])
+
+
+def _spots(index: Index, target: str) -> tuple[list[targets.Spot], list[str]]:
+    spots, note = targets.guess(index, target)
+    if spots[0].kind == "domain":
+        raise NotFound("The graph takes a file, a folder or a symbol. `sidegraph domains` shows a domain's paths.")
+    return spots, [note] if note else []
+
+
+def _under(path: str, places: list[str]) -> bool:
+    return any(not place or f"{path}/".startswith(f"{place}/") for place in places)
+
+
+def _gaps(files: list[File]) -> list[str]:
+    skipped = Counter(file.skipped for file in files if file.skipped)
+    gaps = [f"Skipped {count(number, f'{reason} file')}." for reason, number in sorted(skipped.items())]
+    if broken := sum(file.broken for file in files):
+        gaps.append(f"Syntax errors may hide part of {count(broken, 'file')}.")
+    return gaps
+
+
+def _print(as_json: bool, data: Json, lines: list[str]) -> None:
+    report(as_json, data, "\n".join([*lines, *data["notes"]]))
+
+
+def _edge_json(edge: Edge) -> Json:
+    details = {"kind": edge.kind, "type_only": edge.type_only, "module": edge.module}
+    return {"from": edge.path, "to": edge.to or None, "line": edge.line} | details
+
+
+def _edge_line(edge: Edge) -> str:
+    tags = [edge.kind] * (edge.kind != "resolved") + ["type-only"] * edge.type_only
+    tail = f" [{', '.join(tags)}]" if tags else ""
+    return f"{inline(edge.path)}:{edge.line} -> {inline(edge.to or edge.module or '?')}{tail}"
+
+
+def _call_json(edge: CallEdge) -> Json:
+    callee = {"path": edge.to, "symbol": edge.callee.name}
+    return {"path": edge.path, "symbol": edge.caller or None, "line": edge.line, "kind": edge.kind, "callee": callee}
+
+
+def _call_line(edge: CallEdge) -> str:
+    caller, callee = inline(edge.caller or "(top level)"), inline(targets.label(edge.to, edge.callee.name))
+    return f"{inline(edge.path)}:{edge.line} {caller} -> {callee}{' [guessed]' * (edge.kind == 'guessed')}"
