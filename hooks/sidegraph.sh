@@ -56,8 +56,9 @@ add_trailers() {
     git diff --cached --quiet -- .sidegraph/records .sidegraph/events && return
     # Git gives up on an empty message. A trailer would make it commit.
     sed '/^. -\{24\} >8 -\{24\}$/,$d; /^Signed-off-by: /d' "$1" | git stripspace --strip-comments | grep -q . || return
-    "$sidegraph" trailers | sed 's/^/--trailer=/' | tr -d '\r' | tr '\n' '\0' |
-        xargs -0 git interpret-trailers --in-place --where=end --if-exists=addIfDifferent --no-divider "$1"
+    trailers=$("$sidegraph" trailers) && [ -n "$trailers" ] || return
+    echo "$trailers" | tr -d '\r' | sed 's/: /:/; s/^/--trailer=/' |
+        xargs git interpret-trailers --in-place --no-divider --where=end --if-exists=addIfDifferent "$1"
 }
 
 hook=$1

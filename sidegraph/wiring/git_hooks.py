@@ -10,6 +10,7 @@ from pathlib import Path
 
 from sidegraph.git import Git
 from sidegraph.resources import shipped
+from sidegraph.wiring.files import write_whole
 
 _REFRESH = ("post-commit", "post-merge", "post-checkout", "post-rewrite")
 _SCRIPT = "sidegraph.sh"
@@ -29,10 +30,9 @@ def install(git: Git, *, check: bool = False, trailers: bool = False) -> list[st
     if folder.exists() and not folder.is_dir():
         return [f"Git hooks are switched off here (the hooks path is {folder}), so none was installed."]
     script = (shipped("hooks") / _SCRIPT).read_bytes()
-    _write(common / _SCRIPT, script.replace(b"\nsidegraph=\n", os.fsencode(f"\nsidegraph={_executable()}\n")))
+    write_whole(common / _SCRIPT, script.replace(b"\nsidegraph=\n", os.fsencode(f"\nsidegraph={_executable()}\n")))
     if common not in folder.parents:
         return _snippets(folder, names)
-    folder.mkdir(parents=True, exist_ok=True)
     managed = [name for name in names if b"call_lefthook" in _read(folder / name)]
     refused = [name for name in names if name not in managed and not _add(folder / name, common)]
     installed = [name for name in names if name not in managed + refused]
@@ -55,7 +55,7 @@ def remove(git: Git) -> list[str]:
                 told.append(f"Git hooks removed: {', '.join(removed)}.")
             told += _clear_kept(folder)
     if common not in current.parents and (common / _SCRIPT).exists():
-        told.append(f"Any Sidegraph line that you added to the hooks of {current} now does nothing.")
+        told.append("Any Sidegraph line that you added to your own hooks now does nothing.")
     (common / _SCRIPT).unlink(missing_ok=True)
     return told
 
@@ -102,14 +102,14 @@ def _add(hook: Path, common: Path) -> bool:
     text = _OUR_LINE.sub(b"", _read(hook))
     shell = _SHELL.match(text)
     if shell and os.access(hook, os.X_OK) and not hook.is_symlink() and not _RESTARTS_ITSELF.search(text):
-        _write(hook, shell[0] + line + text[shell.end() :])
+        write_whole(hook, shell[0] + line + text[shell.end() :])
         return True
     if os.path.lexists(hook):
         if _holds_hook(_kept(hook)):
             return False
         _kept(hook).parent.mkdir(exist_ok=True)
         hook.replace(_kept(hook))
-    _write(hook, _SHEBANG + line + _body(hook.name, chained=_holds_hook(_kept(hook))))
+    write_whole(hook, _SHEBANG + line + _body(hook.name, chained=_holds_hook(_kept(hook))), 0o777)
     return True
 
 
@@ -132,7 +132,7 @@ def _take_out(hook: Path) -> bool:
     elif rest in (_SHEBANG + _body(name, chained=False), _SHEBANG + _body(name, chained=True)):
         hook.unlink()
     else:
-        _write(hook, rest)
+        write_whole(hook, rest)
     return True
 
 
@@ -171,14 +171,3 @@ def _clear_kept(folder: Path) -> list[str]:
 
 def _read(path: Path) -> bytes:
     return path.read_bytes() if path.is_file() else b""
-
-
-def _write(path: Path, content: bytes) -> None:
-    """Through a rename, because a shell that is running the old file reads it as it goes."""
-    fresh = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        fresh.write_bytes(content)
-        fresh.chmod(path.stat().st_mode if path.exists() else 0o755)
-        fresh.replace(path)
-    finally:
-        fresh.unlink(missing_ok=True)

@@ -7,6 +7,7 @@ import time
 import pytest
 
 from sidegraph.git import Git
+from sidegraph.index.core import Index
 from sidegraph.wiring import git_hooks
 from tests.support import Repo
 
@@ -346,3 +347,43 @@ def test_only_the_verdict_blocks(shop, stand, check, code):
     install(shop)
     stand.does(check)
     assert attempt(shop, "commit", "--allow-empty", "-m", "Try").returncode == code
+
+
+def trailers(repo):
+    return repo.git("log", "-1", "--format=%(trailers:key=Sidegraph-Decision,valueonly)").split()
+
+
+def test_trailers_name_what_a_commit_adds_or_accepts(tmp_path):
+    shop = Repo.shop(tmp_path / "real")
+    shop.run("init", "--host", "none", "--trailers")
+    for name in ("post-commit", "post-merge", "post-checkout", "post-rewrite"):
+        (shop.path / ".git/hooks" / name).unlink()
+    shop.git("checkout", "-b", "topic")
+    first, draft = shop.add("Retries double-charge"), shop.add("Refunds are slow", agent=True)
+    shop.git("add", "-A")
+    assert "empty commit message" in attempt(shop, "-c", "core.editor=true", "commit", "-v", "-s").stderr
+    shop.git("commit", "-s", "-m", "Record two things", "-m", "---\nMore.")
+    assert trailers(shop) == sorted([first, draft])
+
+    shop.run("ratify", "--accept", draft)
+    shop.git("add", "-A")
+    assert shop.json("trailers") == {"ids": [draft]}
+    shop.write({"README.md": "Changed\n"})
+    shop.git("commit", "-m", "Only this file", "README.md")
+    assert shop.git("log", "-1", "--format=%B") == "Only this file"
+    shop.git("commit", "-m", f"Accept\n\nSidegraph-Decision: {draft}")
+    assert trailers(shop) == [draft]
+
+    shop.git("checkout", "main")
+    shop.git("merge", "--no-ff", "topic")
+    assert trailers(shop) == []
+
+
+def test_a_commit_refreshes_the_real_graph(tmp_path):
+    shop = Repo.shop(tmp_path / "real")
+    shop.run("init", "--host", "none")
+    shop.commit({"shop/tax.py": "def vat():\n    return 20\n"})
+    eventually(lambda: not (shop.path / ".git/sidegraph-worker").exists())
+    with Index(str(shop.path)) as index:
+        assert [found.path for found in index.graph.named("vat", 5)] == ["shop/tax.py"]
+    assert shop.git("status", "--porcelain") == ""
