@@ -6,6 +6,7 @@ import re
 from typing import Any, NamedTuple
 
 from sidegraph.errors import SidegraphError
+from sidegraph.exchange.documents import exported
 from sidegraph.exchange.documents.dates import date_pattern, dates_in
 from sidegraph.exchange.documents.fields import Field, header_fields
 from sidegraph.exchange.documents.finding import in_decisions_folder, is_plan, suffix_of
@@ -32,6 +33,7 @@ class Adr(NamedTuple):
     texts: dict[str, str]
     """`context`, `choice`, `rejected` and `consequences`."""
     document: str
+    """The whole text. Empty for an exported record, which its texts hold whole."""
     plan: bool
     warning: str
     front: dict[str, Any]
@@ -45,15 +47,26 @@ def digest(text: str) -> str:
 def read_adr(path: str, text: str, day_first: bool | None = None, named: bool = False) -> Adr:
     """A file that the user `named` is taken even when it lacks the shape of a record."""
     page = read_page(text, suffix_of(path))
+    if isinstance(page.front.get(exported.MARK), dict):
+        return _exported(path, page)
     fields = header_fields(page)
     written = written_title(page, fields)
     title = title_of(written, path)
     status = stated(page, fields, title, path)
     date, warning = _date(page, fields, path, day_first)
-    adr = Adr(path, title, status, date, _texts(page), page.body.strip(), is_plan(path), warning, page.front)
+    adr = Adr(path, title, status, date, _texts(page), page.text, is_plan(path), warning, page.front)
     if reason := _why_no_record(adr, page, written) or ("" if named else _why_unlike_one(adr, page)):
         raise NotARecord(reason)
     return adr
+
+
+def _exported(path: str, page: Page) -> Adr:
+    """Only its front matter says how it stands, whatever its texts hold."""
+    front = page._replace(sections=[])
+    fields = header_fields(front)
+    title, texts = exported.read_body(page.body)
+    date, warning = _date(front, fields, path, None)
+    return Adr(path, title, stated(front, fields, "", path), date, texts, "", False, warning, page.front)
 
 
 def _texts(page: Page) -> dict[str, str]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from sidegraph.exchange.documents.words import role_of
 
-_FRONT_MATTER = re.compile(r"\s*(?:<!--[^>]*-->\s*)?(---|\+\+\+)\n(.{0,20000}?)\n(?:\1|\.\.\.)(?:\n|\Z)", re.S)
+_FRONT_MATTER = re.compile(r"\s*(?:<!--[^>]*-->\s*)?(---|\+\+\+)\n(.{0,200000}?)\n(?:\1|\.\.\.)(?:\n|\Z)", re.S)
 _MARKED = re.compile(r"(?: {0,3}|[^\w\s>*#-])(#{1,6}(?!#)|={1,6}(?= ))(?: +|(?=[^\W\d]|\d+\. ))(.+?)(?: #+)?")
 _HTML_HEADING = re.compile(r"<h([1-6])[^>]*>(.+)</h\1>")
 _ADORNMENT = re.compile(r"""([-=~^"'`#*+_.:])\1{2,}""")
@@ -35,6 +35,8 @@ class Page(NamedTuple):
     front: dict[str, Any]
     body: str
     sections: list[Section]
+    text: str
+    """With the front matter."""
 
     def under(self, position: int) -> list[Section]:
         """A section's subsections, at any depth."""
@@ -51,7 +53,7 @@ class Page(NamedTuple):
 
 
 def read_page(text: str, suffix: str) -> Page:
-    text = "\n".join(line.rstrip() for line in text.splitlines())
+    text = whole = "\n".join(line.rstrip() for line in text.splitlines())
     front: dict[str, Any] = {}
     if found := _FRONT_MATTER.match(text):
         front, text = _front_matter(found[2]), text[found.end() :]
@@ -59,7 +61,7 @@ def read_page(text: str, suffix: str) -> Page:
     sections = _split(lines, suffix, labels=False)
     if not any(section.role in ("context", "decision") for section in sections):
         sections = _split(lines, suffix, labels=True)
-    return Page(front, text, sections)
+    return Page(front, text, sections, whole.strip())
 
 
 def text_of(sections: Sequence[Section]) -> str:
@@ -73,7 +75,7 @@ def _front_matter(text: str) -> dict[str, Any]:
     import yaml
 
     try:
-        found = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))  # Every value stays a string.
+        found = yaml.load(text, yaml.BaseLoader)  # Every value stays a string.
     except (yaml.YAMLError, RecursionError):
         found = None
     if isinstance(found, dict):

@@ -1,0 +1,22 @@
+import click
+
+from sidegraph.capture import trust
+from sidegraph.cli.common import json_option, opened, report_answer
+from sidegraph.exchange.importing import import_paths
+
+
+@click.command("import")
+@click.argument("paths", metavar="[PATH]…", nargs=-1, type=click.Path())
+@click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing.")
+@click.option("--propose", "hold", is_flag=True, help="Leave every record as a draft for review.")
+@click.option("--accept-unstated", is_flag=True, help="Accept the records that state no status.")
+@json_option
+def command(paths: tuple[str, ...], dry_run: bool, hold: bool, accept_unstated: bool, as_json: bool) -> None:
+    """Import decision records, plans or a PyPI sidegraph store.
+
+    With no PATH it finds the usual folders. Sources are never changed, and a second run adds only what changed.
+    """
+    with opened() as index:
+        by = trust.caller(index)
+        found, failed = import_paths(index, by, paths, hold=hold, accept_unstated=accept_unstated, dry_run=dry_run)
+        report_answer(as_json, found, failed=failed)

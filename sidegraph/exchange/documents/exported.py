@@ -1,0 +1,30 @@
+"""The body of a MADR file that `export adr` writes. Its headings are fixed, so any text comes back as it was."""
+
+import re
+from collections.abc import Mapping
+
+MARK = "sidegraph"
+"""The key of the front matter that tells such a file."""
+
+_HEADINGS = {
+    "context": "## Context and Problem Statement",
+    "rejected": "## Considered Options",
+    "choice": "## Decision Outcome",
+    "consequences": "### Consequences",
+}
+_STRUCTURE = r"\\*(?:##? |### Consequences$|<)"
+
+
+def body_of(title: str, texts: Mapping[str, str]) -> str:
+    parts = [f"# {title}"]
+    for name, heading in _HEADINGS.items():
+        parts += [heading, re.sub(f"(?m)^(?={_STRUCTURE})", r"\\", texts[name])] if texts[name] else []
+    return "\n\n".join(parts) + "\n"
+
+
+def read_body(body: str) -> tuple[str, dict[str, str]]:
+    """The title and the texts."""
+    top, *parts = re.split(f"(?m)^({'|'.join(_HEADINGS.values())})$", body)
+    found = dict(zip(parts[::2], parts[1::2], strict=True))
+    texts = {name: re.sub(rf"(?m)^\\(?={_STRUCTURE})", "", found.get(head, "")) for name, head in _HEADINGS.items()}
+    return top.strip().partition("\n")[0].removeprefix("# "), {name: text.strip() for name, text in texts.items()}

@@ -1,0 +1,150 @@
+"""Import decision records and stores, and say what there is to import."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from sidegraph.capture.writing import locked
+from sidegraph.errors import NotFound, SidegraphError
+from sidegraph.exchange.adrs import document_items
+from sidegraph.exchange.documents.adr import digest
+from sidegraph.exchange.documents.collection import Documents, read_documents
+from sidegraph.exchange.documents.finding import usual_folders
+from sidegraph.exchange.landing import Landing, latest_versions
+from sidegraph.exchange.peer import peer_items
+from sidegraph.exchange.peer_store import is_peer_store
+from sidegraph.exchange.sources import Sources, read_document
+from sidegraph.index import cards
+from sidegraph.index.core import STORE, Index
+from sidegraph.model.records import OPEN, Actor, Json, title_of
+from sidegraph.model.standing import Standing
+from sidegraph.model.text import count, inline
+from sidegraph.recall.answer import Answer
+
+
+class Imported(NamedTuple):
+    answer: Answer
+    """Its records are those that were added or got a new status."""
+    failed: bool
+    """Something that should have been imported could not be read."""
+
+
+def importable(index: Index) -> list[str]:
+    """The usual folders of records and plans, and a PyPI `sidegraph` store, as paths from the root."""
+    return usual_folders(index.tree.files) + [STORE] * is_peer_store(Path(index.folder))
+
+
+def import_paths(
+    index: Index,
+    by: Actor,
+    paths: Sequence[str] = (),
+    *,
+    hold: bool = False,
+    accept_unstated: bool = False,
+    dry_run: bool = False,
+) -> Imported:
+    """With no path, all that is `importable`. With `hold`, or for an agent, every record is a draft."""
+    given = [os.path.join(index.cwd, path) for path in paths] or [
+        os.path.join(index.root, p) for p in importable(index)
+    ]
+    if not given:
+        raise NotFound("No folder here looks like one of decision records. Name it: `sidegraph import PATH`.")
+    sources = Sources(index.root)
+    for path in given:
+        sources.add(path)
+    documents = read_documents(sources.neighbours | sources.texts, sources.named, accept_unstated)
+    items = document_items(index, documents, sources.texts)
+    faults = _skips(sources.unreadable)
+    for store in dict.fromkeys(sources.stores):
+        found, problems = peer_items(index, Path(index.root, store), store)
+        items, faults = items + found, faults + problems
+    trusted = by["kind"] != "agent" and not hold
+
+    def work() -> tuple[Landing, dict[str, Standing]]:
+        landing = Landing(index, by, trusted)
+        changed = landing.plan(items)
+        if not dry_run:
+            landing.write()
+        return landing, changed
+
+    landing, changed = work() if dry_run else locked(index, work)
+    records = [_foreseen(standing) for standing in changed.values()] if dry_run else cards.cards(index, changed)
+    problems = [*faults, *landing.problems, *_remarks(sources, documents), *cards.problems(index)]
+    notes = _notes(records, landing.seen - len(changed), documents, trusted, dry_run)
+    text = "\n".join([*map(_line, records), *problems, *notes])
+    return Imported(Answer(records, 0, problems, notes, text), bool(faults or landing.problems) or not items)
+
+
+def changed_documents(index: Index) -> list[Json]:
+    """The open records whose document in this work tree no longer says what it did when it was imported."""
+    latest = latest_versions(cards.cards(index, cards.select(index, "imported")))
+    found = [card for card in latest if "id" not in card["origin"] and card["origin"]["path"] in index.tree.files]
+    return [card for card in found if card["status"] in OPEN and _has_changed(index, card["origin"])]
+
+
+def _has_changed(index: Index, origin: Json) -> bool:
+    try:
+        return origin.get("digest") not in (None, digest(read_document(index.root, origin["path"])))
+    except SidegraphError:
+        return False
+
+
+def _foreseen(standing: Standing) -> Json:
+    """A record as it would be. It has no id yet, since an id covers the time of writing."""
+    record = {name: value for name, value in standing.record.items() if name not in ("document", "watches", "format")}
+    places = [{"path": anchor["path"], "symbol": anchor.get("symbol")} for anchor in record.get("anchors", ())]
+    accepts = standing.history.heads("accept")
+    return record | {
+        "id": None,
+        "title": title_of(record),
+        "scope": "project",
+        "status": standing.status,
+        "accepted_by": accepts[0]["by"] if accepts else None,
+        "supersedes": record.get("supersedes", []),
+        "superseded_by": standing.superseded_by,
+        "forked": standing.forked,
+        "anchors": places,
+    }
+
+
+def _line(record: Json) -> str:
+    source = inline((record["origin"] or {}).get("path", ""), 120)
+    anchors = f", {count(len(record['anchors']), 'anchor')}" if record["anchors"] else ""
+    short = f" {record['id'][:8]}" if record["id"] else ""
+    return f"- {record['kind']}{short} [{record['status']}]: {inline(record['title'], 100)} ({source}{anchors})"
+
+
+def _remarks(sources: Sources, documents: Documents) -> list[str]:
+    skipped = {path: reason for path, reason in documents.skipped.items() if path in sources.texts}
+    remarks = _skips(skipped | dict.fromkeys(sources.other_files, "it is not Markdown, reStructuredText or AsciiDoc"))
+    for path, adr in documents.records.items():
+        if path in sources.texts and adr.warning:
+            remarks.append(f"In {inline(path, 200)}, {inline(adr.warning)}.")
+        if path in sources.texts and documents.status[path] == "unknown" and not adr.plan:
+            remarks.append(
+                f"In {inline(path, 200)}, the status {inline(adr.stated.words, 60)!r} is not known, so it is proposed."
+            )
+    return remarks
+
+
+def _skips(reasons: dict[str, str]) -> list[str]:
+    return [f"Skipped {inline(path, 200)}: {inline(reason)}." for path, reason in sorted(reasons.items())]
+
+
+def _notes(records: list[Json], unchanged: int, documents: Documents, trusted: bool, dry_run: bool) -> list[str]:
+    statuses = ", ".join(
+        f"{number:,} {status}" for status, number in Counter(r["status"] for r in records).most_common()
+    )
+    summary = f"{'Would import' if dry_run else 'Imported'} {count(len(records), 'record')}"
+    notes = [summary + f" ({statuses})" * bool(records) + f"; {unchanged:,} already here" * bool(unchanged) + "."]
+    drafts = [(record["origin"] or {}).get("path", "") for record in records if record["status"] == "proposed"]
+    unstated = [path for path in drafts if documents.status.get(path) == "none" and not documents.records[path].plan]
+    if drafts and not trusted:
+        notes.append("These are drafts. They get their own statuses when a person runs `sidegraph import`.")
+    elif unstated:
+        notes.append(f"No status is stated in {count(len(unstated), 'document')}; `--accept-unstated` accepts those.")
+    if records and not dry_run:
+        notes.append("Commit them with `git add .sidegraph`, since `commit -a` skips new files.")
+    return notes

@@ -1,0 +1,224 @@
+"""Bringing imported items into the store: what is new, what changed, and which verdicts each one needs."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from graphlib import CycleError, TopologicalSorter
+from typing import NamedTuple
+
+from sidegraph.capture.propose import record_for
+from sidegraph.capture.writing import event
+from sidegraph.errors import SidegraphError
+from sidegraph.index import cards, records
+from sidegraph.index.core import Index
+from sidegraph.index.entries import store_for
+from sidegraph.model.anchor import Anchor
+from sidegraph.model.records import OPEN, TEXT_FIELDS, Actor, Json
+from sidegraph.model.standing import Standing, fold
+from sidegraph.model.text import inline
+from sidegraph.store.entry import content_id
+
+
+class Item(NamedTuple):
+    fields: Json
+    """Of the record. Its `origin` has `path`, `digest` and the source's `status`, and may have an `id`."""
+    status: str
+    """What it becomes when a person imports it."""
+    anchors: Callable[[], list[Anchor]]
+    """Called only for a new record, since it may have to read all the code."""
+    supersedes: Sequence[str] = ()
+    supports: Sequence[str] = ()
+    """Both hold the keys of other items, or of earlier imports."""
+    accepted_by: str = ""
+    reason: str = ""
+
+
+def key_of(origin: Json) -> str:
+    return str(origin.get("id") or origin["path"])
+
+
+class Landing:
+    """Works everything out in memory, so that a dry run and a real one cannot differ."""
+
+    def __init__(self, index: Index, by: Actor, trusted: bool) -> None:
+        self.index, self._by, self._trusted = index, by, trusted
+        self.bodies: dict[str, Json] = {}
+        """The new records, by id."""
+        self.problems: list[str] = []
+        self._events: list[Json] = []
+        self._items: dict[str, Item] = {}
+        self._ids: dict[str, str] = {}
+        self._outdated: dict[str, str] = {}
+        imported = cards.cards(index, cards.select(index, "imported AND scope = 'project'"))
+        self._versions: dict[str, list[Json]] = defaultdict(list)
+        self._moved: dict[str, list[Json]] = defaultdict(list)
+        for card in latest_versions(imported):
+            origin = card["origin"]
+            self._versions[key_of(origin)].append(card)
+            self._moved[str(origin.get("digest"))].append(card)
+            if "id" not in origin and origin["path"] not in index.tree.files:
+                self._moved[card["title"]].append(card)
+        self._keys = {card["id"]: key_of(card["origin"]) for card in imported}
+
+    def plan(self, items: Sequence[Item]) -> dict[str, Standing]:
+        """Where each item's record will stand, by id, for those that this import adds or changes."""
+        for done, item in enumerate(_in_order(items)):
+            self.index.progress("Importing", done, len(items))
+            try:
+                self._place(item)
+            except SidegraphError as error:
+                self.problems.append(f"Skipped {inline(item.fields['origin']['path'], 200)}: {error}")
+        linked = [old for body in self.bodies.values() for old in body.get("supersedes", ())]
+        before = records.standings(self.index, [*self._items, *self._outdated, *linked])
+        if self._trusted:
+            self._rule(before)
+            self._close_the_rest(self._folded(before))
+        after = self._folded(before)
+        changed = [id_ for id_ in self._items if id_ not in before or before[id_].status != after[id_].status]
+        return {record: after[record] for record in changed}
+
+    def write(self) -> None:
+        """Closing verdicts go before the accept that they follow, so a crash leaves no closed record in force."""
+        store_for(self.index, "project").add([*self.bodies.values(), *reversed(self._events)])
+
+    @property
+    def seen(self) -> int:
+        return len(self._items)
+
+    def _place(self, item: Item) -> None:
+        origin = item.fields["origin"]
+        key = key_of(origin)
+        versions = self._earlier_versions(item)
+        earlier = {other: found for other in item.supersedes if (found := self._record_of(other))}
+        same = next((card for card in versions if self._is_current(card, item, earlier)), None)
+        if same:
+            record = same["id"]
+        else:
+            replaced = [card["id"] for card in versions]
+            links = {
+                "supersedes": sorted({*earlier.values(), *replaced}),
+                "origin": origin | ({"replaces": replaced} if replaced else {}),
+                "rewords": min(replaced, default=None),
+                "supports": sorted({found for other in item.supports if (found := self._record_of(other))}),
+            }
+            body = record_for(
+                Actor(kind="import", name=self._by["name"]), item.fields | links | {"anchors": item.anchors()}
+            )
+            self.bodies[record := content_id(body)] = body
+        if not same or same["status"] == "proposed":
+            item = self._held(item, same or self.bodies[record])
+        self._ids[key], self._items[record] = record, item
+        for card in versions:
+            stated = (card["origin"] or {}).get("status")
+            if card is not same and (item.status != "proposed" or stated != origin["status"]):
+                self._outdated[card["id"]] = f"{origin['path']} has changed since."
+
+    def _earlier_versions(self, item: Item) -> list[Json]:
+        """By its key; else the record that it was exported from; else what a moved document left."""
+        origin = item.fields["origin"]
+        if found := self._versions.get(key_of(origin)):
+            return found
+        if "exported" in origin and (found := cards.cards(self.index, [origin["exported"]])):
+            return [card for card in found if card["scope"] == "project" and card["kind"] not in ("fact", "domain")]
+        found = [] if "id" in origin else self._moved.get(origin["digest"]) or self._moved.get(item.fields["title"], [])
+        return found if len(found) == 1 else []
+
+    def _is_current(self, card: Json, item: Item, earlier: dict[str, str]) -> bool:
+        origin = item.fields["origin"]
+        if card["id"] == origin.get("exported"):
+            return all(card.get(name, "").split() == item.fields.get(name, "").split() for name in TEXT_FIELDS)
+        if card["origin"].get("digest") != origin["digest"]:
+            return False
+        linked = cards.cards(self.index, card["supersedes"]) if earlier else []
+        known = {self._keys.get(old["id"]) for old in linked}
+        return all(
+            key in known or self._keys.get(record, key) in known or record in card["supersedes"]
+            for key, record in earlier.items()
+        )
+
+    def _record_of(self, key: str) -> str | None:
+        return self._ids.get(key) or next((card["id"] for card in self._versions.get(key, ())), None)
+
+    def _held(self, item: Item, record: Json) -> Item:
+        """An edit to a document overrides neither a lock nor a verdict that was given here."""
+        replaced = cards.cards(self.index, record.get("supersedes", ()))
+        versions = cards.cards(self.index, (record["origin"] or {}).get("replaces", ()))
+        overruled = [card for card in versions if _closed_here(card)]
+        blocking = [card for card in replaced if card["locked"]] or (overruled if item.status in OPEN else [])
+        if not blocking or item.status == "proposed":
+            return item
+        cause = f"{blocking[0]['id'][:8]} is {'locked' if blocking[0]['locked'] else blocking[0]['status']}"
+        self.problems.append(f"{inline(item.fields['origin']['path'], 200)} is only a draft, because {cause}.")
+        return item._replace(status="proposed")
+
+    def _rule(self, before: dict[str, Standing]) -> None:
+        """A closed record is accepted first, so that it closes its own predecessors."""
+        verdicts: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+        for record, item in self._items.items():
+            if item.status != "proposed" and _is_undecided(before.get(record)):
+                verb = "reject" if item.status == "rejected" else "accept"
+                verdicts[verb, item.accepted_by, item.reason * (verb == "reject")].append(record)
+        for (verb, name, reason), ids in verdicts.items():
+            self._emit(verb, ids, before, name, reason=reason)
+
+    def _close_the_rest(self, standings: dict[str, Standing]) -> None:
+        """What its source calls closed, and no successor closes here."""
+        closing = {id_: ("superseded", reason) for id_, reason in self._outdated.items() if id_ not in self._items}
+        closing |= {id_: (item.status, item.reason) for id_, item in self._items.items() if item.status not in OPEN}
+        groups: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for record, (status, reason) in closing.items():
+            standing = standings[record]
+            still_open = standing.status in OPEN or (status == "retired" and record in self.bodies)
+            overruled = any(each["by"]["kind"] != "import" for each in standing.history.having("undo", "accept"))
+            if still_open and not standing.history.locked() and not (overruled and self._closed_before(record)):
+                groups[status, reason].append(record)
+        for (status, reason), ids in groups.items():
+            self._emit(
+                "retire", ids, standings, "", reason=reason, **{"as": status if status == "superseded" else None}
+            )
+
+    def _closed_before(self, record: str) -> bool:
+        return record in self._items and any(
+            (card["origin"] or {}).get("status", "accepted") not in OPEN for card in cards.cards(self.index, [record])
+        )
+
+    def _emit(self, verb: str, ids: list[str], standings: dict[str, Standing], name: str, **fields: str | None) -> None:
+        known = [standings[record] for record in ids if record in standings]
+        named = [*ids, *(twin for standing in known for twin in standing.twins)]
+        tips = [tip for standing in known for tip in standing.history.tips()]
+        self._events.append(event(Actor(kind="import", name=name or self._by["name"]), verb, named, tips, **fields))
+
+    def _folded(self, before: dict[str, Standing]) -> dict[str, Standing]:
+        stored = {twin: standing.twins[twin] for twin, standing in before.items()}
+        events = {each["id"]: each for standing in before.values() for each in standing.history.ordered()}
+        planned = [each | {"id": content_id(each)} for each in self._events]
+        folded = fold(stored | self.bodies, [*events.values(), *planned])
+        return {twin: standing for standing in folded for twin in standing.twins}
+
+
+def latest_versions(imported: list[Json]) -> list[Json]:
+    """Those that no later import of the same source replaced."""
+    replaced = {old for card in imported for old in card["supersedes"] if old in card["origin"].get("replaces", ())}
+    return [card for card in imported if card["id"] not in replaced]
+
+
+def _closed_here(card: Json) -> bool:
+    """Its source still had it open, and a draft's own rewording is not what closed it."""
+    ruled = card["status"] in ("rejected", "retired") or (card["status"] == "superseded" and card["accepted_by"])
+    return bool(ruled) and (card["origin"] or {}).get("status", "accepted") in OPEN
+
+
+def _is_undecided(standing: Standing | None) -> bool:
+    return not standing or not (standing.history.verdicts() or standing.history.having("undo"))
+
+
+def _in_order(items: Sequence[Item]) -> Iterator[Item]:
+    by_key = {key_of(item.fields["origin"]): item for item in items}
+    try:
+        order = list(
+            TopologicalSorter({key: [*item.supersedes, *item.supports] for key, item in by_key.items()}).static_order()
+        )
+    except CycleError as error:
+        raise SidegraphError(
+            f"These records supersede each other in a circle: {inline(', '.join(error.args[1]), 300)}."
+        ) from None
+    return (by_key[key] for key in order if key in by_key)

@@ -1,0 +1,96 @@
+"""The files behind the paths that an import is given."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from sidegraph.errors import NotFound, SidegraphError
+from sidegraph.exchange.documents.finding import suffix_of
+from sidegraph.exchange.peer_store import is_peer_store
+from sidegraph.index.core import STORE
+from sidegraph.model.text import inline
+from sidegraph.store.files import read_bounded
+
+MAX_DOCUMENT_BYTES = 1_000_000
+MAX_DOCUMENTS = 20_000
+_NEVER_ENTERED = (".git", STORE, "node_modules", ".venv")
+
+
+class Sources:
+    """Paths here are from the root of the work tree, and open with `..` if they lie outside it."""
+
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self.texts: dict[str, str] = {}
+        self.neighbours: dict[str, str] = {}
+        """Documents beside a named file. They are not imported, but one of them may supersede it."""
+        self.named: set[str] = set()
+        self.stores: list[str] = []
+        self.other_files: list[str] = []
+        self.unreadable: dict[str, str] = {}
+
+    def add(self, given: str) -> None:
+        """`given` is absolute."""
+        full = Path(real_path(self._root, given))
+        if stores := [folder for folder in (full, full / STORE) if is_peer_store(folder)]:
+            self.stores.append(self._shown(stores[0]))
+        if full.is_dir():
+            for file in () if full in stores else _files_under(full):
+                self._take(file)
+        elif full.exists():
+            self._take(full)
+            self.named.add(self._shown(full))
+            beside = (self._shown(file) for file in sorted(full.parent.iterdir()) if suffix_of(file.name))
+            for path in beside:
+                try:
+                    self.neighbours[path] = self.neighbours.get(path) or read_document(self._root, path)
+                except SidegraphError:
+                    continue
+        else:
+            raise NotFound(f"{inline(given, 200)} does not exist.")
+
+    def _take(self, file: Path) -> None:
+        path = self._shown(file)
+        if not suffix_of(path):
+            self.other_files.append(path)
+            return
+        if len(self.texts) >= MAX_DOCUMENTS:
+            raise SidegraphError(
+                f"That is over the limit of {MAX_DOCUMENTS:,} documents. Name their folders one by one."
+            )
+        try:
+            self.texts[path] = read_document(self._root, path)
+        except SidegraphError as error:
+            self.unreadable[path] = str(error)
+
+    def _shown(self, path: Path) -> str:
+        return os.path.relpath(path, self._root).replace(os.sep, "/")
+
+
+def real_path(root: str, given: str) -> str:
+    """Without links. One that the repository holds may not lead out of it."""
+    real = os.path.realpath(given)
+    inside = Path(os.path.abspath(given)).is_relative_to(root)
+    if inside and (not Path(real).is_relative_to(root) or ".git" in Path(real).relative_to(root).parts):
+        raise SidegraphError(f"{inline(given, 200)} leads out of the work tree through a link. Give its real path.")
+    return real
+
+
+def read_document(root: str, path: str) -> str:
+    try:
+        text = read_bounded(os.path.join(root, path), MAX_DOCUMENT_BYTES).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise SidegraphError(f"it is not UTF-8 text (byte {error.start}); save it as UTF-8") from None
+    except (OSError, ValueError) as error:
+        raise SidegraphError(str(error)) from None
+    if "\0" in text:
+        raise SidegraphError("it is not UTF-8 text (it has zero bytes); save it as UTF-8")
+    if "\n<<<<<<< " in f"\n{text}" and "\n>>>>>>> " in text and "```" not in text.partition("<<<<<<< ")[0][-200:]:
+        raise SidegraphError("it holds merge conflict markers")
+    return text
+
+
+def _files_under(top: Path) -> Iterator[Path]:
+    for folder, folders, files in os.walk(top):
+        folders[:] = sorted(name for name in folders if name not in _NEVER_ENTERED)
+        yield from (Path(folder, name) for name in sorted(files))
