@@ -58,7 +58,7 @@ class Source:
         imported: dict[str, list[Thing]] = {}
         for to, kind, names in self._db.rows("SELECT target, kind, names FROM links WHERE path = ?", self.path):
             for name, alias in marshal.loads(names):
-                thing = Thing(to, name.strip("*"), kind == "resolved") if kind in ("resolved", "guessed") else _OUTSIDE
+                thing = Thing(to, name.strip("*."), kind == "resolved") if kind in ("resolved", "guessed") else _OUTSIDE
                 imported.setdefault(alias, []).append(thing)
         return imported
 

@@ -44,7 +44,8 @@ _DECORATIONS = (
 def prepare(source: bytes) -> bytes:
     # The grammars end a `#define` of several lines at its first comment.
     source = re.sub(rb"/\*(?=.{0,200}\*/.{0,200}\\\n)", b"  ", without_conditionals(source))
-    code, decorations = _without(_DIRECTIVE, _without(_PROSE, source)), []
+    code = _without(_DIRECTIVE, _without(_PROSE, source))
+    decorations: list[tuple[int, int]] = []
     filled = re.compile(rb"\S(?:.*\S)?")  # The directives and comments between such lines must stay.
     for pattern in _DECORATIONS:
         for name, part in _PARTS.items():

@@ -70,19 +70,19 @@ def reference_links(repository: Repository, path: str, facts: Facts, scope: Scop
     """One link for each name that the file uses from another with no import of that name."""
     taken = {symbol.name.rpartition(".")[2] for symbol in facts.symbols if _hides(symbol.kind, symbol.name)}
     taken.update(alias for item in facts.imports for _, alias in item.names)
-    seen = {(item.module, alias) for item in facts.imports for _, alias in item.names}
+    seen = {item.module for item in facts.imports if item.names}
     one_package = len({package for package, _ in facts.declares}) < 2
     for name, line in facts.references:
         first = name.partition(".")[0]
-        if first in taken or (name, name.rpartition(".")[2]) in seen:
+        if first in taken or name in seen:
             continue
         found = _visible(repository, scope, first) or (find(repository, scope.roots, name) if first != name else None)
         if not found or path in found.paths:
             continue
         top = found.name.partition(".")[0]
         spelled = name[: name.index(top) + len(top)]
-        if (spelled, top) not in seen:
-            seen.add((spelled, top))
+        if spelled not in seen:
+            seen.add(spelled)
             # A name in lower case may as well be an inherited member, and the default package is shared by accident.
             beside = facts.package or folder_of(found.paths[0]) == folder_of(path)
             item = Import(spelled, ((top, spelled),), line, False, "reference")

@@ -14,11 +14,12 @@ from sidegraph.graph.repository import Link, Repository, folder_of, folders_abov
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-# Each pattern with children costs much to compile in this grammar, so the functions below do more than elsewhere.
+# The grammar has one kind of identifier, so each place where it names a type is listed.
 _QUERY = """
-[(class_declaration name: (_) @name) (struct_declaration name: (_) @name) (interface_declaration name: (_) @name)
+[(class_declaration name: (_) @name (type_parameter_list)? @params)
+ (interface_declaration name: (_) @name (type_parameter_list)? @params) (struct_declaration name: (_) @name)
  (record_declaration name: (_) @name) (enum_declaration name: (_) @name) (delegate_declaration name: (_) @name)] @class
-[(method_declaration name: (_) @name parameters: (_) @params)
+[(method_declaration name: (_) @name (type_parameter_list)? @params parameters: (_) @params)
  (constructor_declaration name: (_) @name parameters: (_) @params)
  (local_function_statement name: (_) @name parameters: (_) @params)
  (operator_declaration "operator" @name parameters: (_) @params)
@@ -78,6 +79,8 @@ def _own_name(node: "Node") -> str:
 
 def _parameter(node: "Node") -> str:
     """The grammar leaves the type and the name of a `params` array loose in the list."""
+    if node.type == "type_parameter":
+        return f"<{text(node.child_by_field_name('name'))}>"
     if node.type != "parameter":
         return f"params {text(node)}" if node.prev_sibling and node.prev_sibling.type == "params" else ""
     modifiers = [text(child) for child in node.named_children if child.type == "modifier"]

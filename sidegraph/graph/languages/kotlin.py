@@ -15,9 +15,11 @@ if TYPE_CHECKING:
 _QUERY = """
 [(class_declaration name: (_) @name) (object_declaration name: (_) @name) (companion_object name: (_) @name)
  (type_alias type: (_) @name)] @class
+(object_literal (class_body (function_declaration name: (_) @name) @method @params))
 (function_declaration name: (_) @name) @function @params
 (secondary_constructor "constructor" @name) @method @params
-(property_declaration (variable_declaration . (identifier) @name) [(lambda_literal) (anonymous_function)]) @function
+(property_declaration
+  (variable_declaration . (identifier) @name) [(lambda_literal) (anonymous_function) (getter)]) @function
 (property_declaration (variable_declaration . (identifier) @name)) @constant
 (enum_entry (identifier) @name) @constant
 (source_file (_ (modifiers (visibility_modifier "private"))) @private)
@@ -69,8 +71,14 @@ def _as_annotations(arguments: bytes) -> bytes:
 def _parameter(node: "Node") -> str:
     """One child of a function. An extension's receiver counts as its first parameter."""
     if node.type == "function_value_parameters":
-        return ", ".join(text(child.named_children[-1]) for child in node.named_children if child.type == "parameter")
+        return ", ".join(_type_of(child) for child in node.named_children if child.type == "parameter")
     return f"this {text(node)}" if node.next_sibling and node.next_sibling.type == "." else ""
+
+
+def _type_of(parameter: "Node") -> str:
+    before = parameter.prev_sibling
+    many = before and before.type == "parameter_modifiers" and "vararg" in text(before).split()
+    return f"{'vararg ' if many else ''}{text(parameter.named_children[-1])}"
 
 
 def _resolve(repository: Repository, path: str, facts: Facts) -> Iterator[Link]:

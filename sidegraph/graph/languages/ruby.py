@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from sidegraph.graph.facts import Facts, Import
-from sidegraph.graph.language import Language, line, text
+from sidegraph.graph.language import Language, line, text, type_or_name
 from sidegraph.graph.languages._choice import choose, ending_in
 from sidegraph.graph.repository import Link, Repository, folder_of, folders_above, join, reference
 
@@ -14,11 +14,10 @@ if TYPE_CHECKING:
 
 _QUERY = """
 [(class name: (_) @name) (module name: (_) @name)] @class
-[(method name: (_) @name parameters: (_)? @params)
- (singleton_method name: (_) @name parameters: (_)? @params)] @function
+[(method name: (_) @name) (singleton_method name: (_) @name)] @function @params
 ((call method: (identifier) @_define arguments: (argument_list . (simple_symbol) @name)) @function
   (#eq? @_define "define_method"))
-(assignment left: (constant) @name right: (lambda parameters: (_)? @params)) @function
+(assignment left: (constant) @name right: (lambda) @params) @function
 (assignment left: (constant) @name) @constant
 (superclass [(constant) (scope_resolution)] @base)
 
@@ -54,19 +53,23 @@ def _imports(node: "Node") -> Iterator[Import]:
     yield Import(module, (("*", "*"),), line(node), False, "relative" if relative else "")
 
 
+def _parameter(node: "Node") -> str:
+    """One child of a method. `self` tells `def self.call` from `def call`."""
+    if node.type.endswith("_parameters"):
+        return ", ".join(type_or_name(child) for child in node.named_children if not child.is_extra)
+    return text(node) if node.next_sibling and node.next_sibling.type == "." else ""
+
+
 def _resolve(repository: Repository, path: str, facts: Facts) -> Iterator[Link]:
     links = [link for item in facts.imports for link in _required(repository, path, item)]
     yield from links
     known = {link.to for link in links}
     own = {part for symbol in facts.symbols for part in symbol.name.split(".")}
     for name, at in facts.references:
-        if (
-            name.rpartition(".")[2] not in own
-            and len(files := repository.memo(_autoloaded, name)) == 1
-            and files[0] not in known
-        ):
-            known.add(files[0])
-            yield Link(reference(name, at), "guessed", files[0])
+        constant, file = repository.memo(_autoloaded, name)
+        if file and file not in known and constant.rpartition(".")[2] not in own:
+            known.add(file)
+            yield Link(reference(constant, at), "guessed", file)
 
 
 def _required(repository: Repository, path: str, item: Import) -> Iterator[Link]:
@@ -99,10 +102,15 @@ def _is_gem(repository: Repository, folder: str) -> bool:
     return any(path.endswith(".gemspec") for path in repository.files_in(folder))
 
 
-def _autoloaded(repository: Repository, constant: str) -> list[str]:
-    """Rails finds `Shop::CashTill` in `shop/cash_till.rb`, with no `require`."""
-    stem = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", constant).lower().replace(".", "/")
-    return [path for path in ending_in(repository, f"{stem}.rb") if "/app/" in f"/{path}"]
+def _autoloaded(repository: Repository, name: str) -> tuple[str, str]:
+    """The longest start of a name that has a file: Rails finds `Shop::CashTill` in `app/**/shop/cash_till.rb`."""
+    while name:
+        stem = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower().replace(".", "/")
+        files = [path for path in ending_in(repository, f"{stem}.rb") if "/app/" in f"/{path}"]
+        if files:
+            return name, min(files, key=lambda path: path.count("/"))
+        name = name.rpartition(".")[0]
+    return "", ""
 
 
 LANGUAGES = (
@@ -113,6 +121,7 @@ LANGUAGES = (
         _QUERY,
         _resolve,
         imports=_imports,
+        parameter=_parameter,
         own_name=lambda node: text(node).lstrip(":"),
         implicit_self=True,
         partial="Ruby can use a constant whose file it does not require",

@@ -16,8 +16,8 @@ _QUERY = """
  (type_item name: (_) @name)] @class
 (mod_item name: (_) @name body: (_)) @namespace
 (impl_item type: (_) @name) @scope
-[(function_item name: (_) @name parameters: (_) @params)
- (function_signature_item name: (_) @name parameters: (_) @params) (macro_definition name: (_) @name)] @function
+[(function_item name: (_) @name) (function_signature_item name: (_) @name)] @function @params
+(macro_definition name: (_) @name) @function
 [(const_item name: (_) @name) (static_item name: (_) @name) (enum_variant name: (_) @name)] @constant
 
 [(use_declaration) (extern_crate_declaration) (mod_item !body)] @import
@@ -132,7 +132,14 @@ def _own_name(node: "Node") -> str:
 
 
 def _parameter(node: "Node") -> str:
-    return text(node) if node.type == "self_parameter" else text(node.child_by_field_name("type"))
+    """One child of a function. Its trait counts too: `Debug` and `Display` each give a type its own `fmt`."""
+    if node.type != "parameters":
+        return ""
+    listed = (child for child in node.named_children if child.type.endswith("parameter"))
+    types = [text(child.child_by_field_name("type") or child) for child in listed]
+    holder = node.parent and node.parent.parent and node.parent.parent.parent
+    trait = holder.child_by_field_name("trait") if holder and holder.type == "impl_item" else None
+    return ", ".join([*types, f"as {text(trait)}"] if trait else types)
 
 
 def _prepare(source: bytes) -> bytes:
@@ -156,5 +163,6 @@ LANGUAGES = (
         own_name=_own_name,
         prepare=_prepare,
         prefixes=("attribute_item",),
+        lexical=True,
     ),
 )

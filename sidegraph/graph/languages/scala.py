@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 from sidegraph.graph.facts import Facts, Import
 from sidegraph.graph.language import Language, text
-from sidegraph.graph.languages._jvm import import_of, wildcards
-from sidegraph.graph.languages._packages import Scope, import_links, qualify, reference_links
+from sidegraph.graph.languages._jvm import import_of, imported, wildcards
+from sidegraph.graph.languages._packages import Scope, qualify, reference_links
 from sidegraph.graph.repository import Link, Repository
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
 _QUERY = """
-[(class_definition name: (_) @name) (object_definition name: (_) @name) (trait_definition name: (_) @name)
+[(class_definition name: (_) @name) (object_definition name: (_) @name) @params (trait_definition name: (_) @name)
  (enum_definition name: (_) @name) (full_enum_case name: (_) @name) (type_definition name: (_) @name)] @class
 [(function_definition name: (_) @name) (function_declaration name: (_) @name)] @function @params
 (val_definition pattern: (identifier) @name value: (lambda_expression)) @function
@@ -65,6 +65,9 @@ def _selected(path: str, selector: "Node") -> Iterator[Import]:
 
 
 def _parameter(node: "Node") -> str:
+    """One child of a function, or of an object, which must differ from the class of the same name."""
+    if node.prev_sibling and node.prev_sibling.type == "object":
+        return "object"
     listed = node.named_children if node.type == "parameters" else []
     return ", ".join(text(child.child_by_field_name("type")) for child in listed if child.type == "parameter")
 
@@ -76,7 +79,7 @@ def _resolve(repository: Repository, path: str, facts: Facts) -> Iterator[Link]:
     whole = wildcards(repository, facts, (*opened, ""))
     roots = (*whole, *opened, "")
     for item in facts.imports:
-        links = import_links(repository, path, item, roots)
+        links = imported(repository, path, item, roots)
         yield from (link for link in links if link.kind != "package" or item.module[:1].islower())
     yield from reference_links(repository, path, facts, Scope([whole, *([name] for name in opened)], roots))
 

@@ -16,7 +16,7 @@ _QUERY = """
 (class_declaration "extension" name: (_) @name) @scope
 [(class_declaration name: (type_identifier) @name) (protocol_declaration name: (_) @name)
  (typealias_declaration "typealias" . (type_identifier) @name)] @class
-[(function_declaration "func" . _ @name) (protocol_function_declaration "func" . _ @name)
+[(function_declaration "func" @name) (protocol_function_declaration "func" @name)
  (init_declaration "init" @name) (deinit_declaration "deinit" @name)
  (subscript_declaration "subscript" @name)] @function @params
 (property_declaration (pattern (simple_identifier) @name) [(computed_property) (lambda_literal)]) @function
@@ -29,8 +29,8 @@ _QUERY = """
 (user_type . (type_identifier) @reference)
 [(call_expression . (simple_identifier) @reference) (navigation_expression target: (simple_identifier) @reference)]
 [(type_parameter . (type_identifier) @shadow) (associatedtype_declaration name: (type_identifier) @shadow)
- (parameter (simple_identifier) @shadow) (pattern (simple_identifier) @shadow)
- (function_declaration (simple_identifier) @shadow)]
+ (parameter (simple_identifier) @shadow) (pattern bound_identifier: (_) @shadow)
+ (function_declaration "func" . (simple_identifier) @shadow)]
 
 (call_expression . [(simple_identifier) @call
   (navigation_expression target: (_) @receiver (navigation_suffix (simple_identifier) @call))])
@@ -39,6 +39,10 @@ _QUERY = """
 
 [(comment) (multiline_comment)] @comment
 """
+
+
+def _own_name(node: "Node") -> str:
+    return text(node.next_sibling) if node.type == "func" else text(node).partition("<")[0]
 
 
 def _parameter(node: "Node") -> str:
@@ -103,7 +107,7 @@ LANGUAGES = (
         _QUERY,
         _resolve,
         parameter=_parameter,
-        own_name=lambda node: text(node).partition("<")[0] or text(node),
+        own_name=_own_name,
         implicit_self=True,
         partial="Swift can use a type, or a member of an extension, without naming it",
     ),
