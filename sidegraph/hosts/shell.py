@@ -75,7 +75,7 @@ def _written(command: Command, name: str, args: list[str], folder: str) -> list[
             touches.append(Touch(_path(folder, target), True, appending(text)))
         elif operator in (">", ">|", "&>"):
             touches.append(Touch(_path(folder, target), True, rewriting(text) if text else everything))
-    return touches
+    return [touch for touch in touches if touch.path != os.devnull]
 
 
 def _expanded(command: Command, folder: str, word: str) -> list[str]:

@@ -13,6 +13,7 @@ from pathlib import Path
 from sidegraph.errors import SidegraphError
 from sidegraph.git import Git
 from sidegraph.resources import shipped
+from sidegraph.wiring.files import write_whole
 from sidegraph.wiring.host_settings import Settings, parse, snippet, substance, with_entries, without_entries
 
 # For each host: its programs, then the files that show a repository uses it.
@@ -107,7 +108,7 @@ def _add(root: str, name: str, entries: Settings) -> bool:
         original = _original(root, name)
         original.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(path, original)
-    _write(path, after)
+    write_whole(path, after)
     return True
 
 
@@ -119,14 +120,14 @@ def _remove(root: str, name: str, entries: Settings) -> bool:
         return False
     rest = after.decode("utf-8-sig")
     if original.exists():
-        _write(path, original.read_bytes() if _same(name, original.read_text("utf-8-sig"), rest) else after)
+        write_whole(path, original.read_bytes() if _same(name, original.read_text("utf-8-sig"), rest) else after)
         original.unlink()
     elif rest.strip() in ("", "{}"):
         path.unlink()
         with contextlib.suppress(OSError):
             path.parent.rmdir()
     else:
-        _write(path, after)
+        write_whole(path, after)
     return True
 
 
@@ -150,16 +151,6 @@ def _inside(root: str, name: str) -> Path:
 
 def _original(root: str, name: str) -> Path:
     return Path(Git(root).path("sidegraph-unwired"), name)
-
-
-def _write(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
-    with draft.open("xb") as file:
-        file.write(content)
-    if path.exists():
-        shutil.copymode(path, draft)
-    draft.replace(path)
 
 
 def _keep_out_of_git(root: str, name: str) -> bool:

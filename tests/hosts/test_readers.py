@@ -50,7 +50,7 @@ def shown(touches, root="/r"):
         ("cat a | grep -i retries", "a:1,5"),
         ("rg RETRIES", ".:1,5"),
         ("git -C shop grep RETRIES", "shop:1,5"),
-        ("ls | grep x; rg --files; echo cat a; git commit -m 'cat a; rm b'", ""),
+        ("ls 2>/dev/null | grep x; rg --files; echo cat a; git commit -m 'cat a; rm b'", ""),
         ("python - <<'EOF'\ncat a\nit's\nEOF\ncat b", "b"),
         ("sed -i 's/never settled/x/' a", "!a:9"),
         ("sed -i '' -e '5d' -e 's|TimeoutError|E|g' a", "!a:5,9"),
