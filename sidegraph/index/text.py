@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
 _CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\u0e00-\u0e7f"
 _HUMP = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
@@ -14,7 +15,8 @@ def searchable(text: str) -> str:
     """With the parts of camelCase words added, and each CJK character a word, so that a phrase finds any substring."""
     if not text.isascii():
         text = re.sub(f"[{_CJK}]", r" \g<0> ", unicodedata.normalize("NFKC", text))
-    humped = re.findall(r"\b[^\W]*?(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2})\w*", text)
+    mixed = " ".join([word for word in text.split() if not word[1:].islower()])
+    humped = re.findall(r"\b[^\W]*?(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2})\w*", mixed)
     return " ".join([text, *(re.sub(_HUMP, " ", word) for word in humped)])
 
 
@@ -28,3 +30,11 @@ def terms(query: str) -> list[str]:
             found += [word.lower(), *re.sub(_HUMP, " ", word).lower().split()]
     telling = [term for term in found if term not in _FILLER.split()] or found
     return [f'"{term}"' for term in dict.fromkeys(telling)][:_MAX_TERMS]
+
+
+def pairs(query: str) -> list[str]:
+    """FTS5 phrases for each two words that follow each other."""
+    words = re.findall(f"[^\\W_{_CJK}]+", unicodedata.normalize("NFKC", query).lower())
+    filler = set(_FILLER.split())
+    found = (f'"{one} {two}"' for one, two in pairwise(words) if not {one, two} <= filler)
+    return list(dict.fromkeys(found))[:_MAX_TERMS]

@@ -3,18 +3,21 @@
 from sidegraph.index import text
 from sidegraph.index.core import Index
 
-_WEIGHTS = "4, 1, 2"  # Title, body, and the names of tags and anchors.
+_WEIGHTS = "3, 1, 2"  # Title, body, and the names of tags and anchors.
 
 
 def relevance(index: Index, query: str) -> dict[str, float]:
-    """By record id, from 1 for the best match down."""
+    """By record id, from 1 for the best match down.
+
+    BM25 stops counting a word's repeats early, so a weight alone cannot favour titles: they are asked for again.
+    """
     terms = text.terms(query)
     if not terms:
         return {}
     found = index.db.rows(
         f"SELECT id, bm25(words, {_WEIGHTS}) FROM words JOIN records ON number = words.rowid "
         f"WHERE words MATCH ? AND {index.visible}",
-        " OR ".join(terms),
+        " OR ".join([*terms, *text.pairs(query), *(f"title: {term}" for term in terms)]),
     )
     best = min((score for _, score in found), default=0)
     return {record: score / best for record, score in found}
