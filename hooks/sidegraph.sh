@@ -15,13 +15,17 @@ refresh() {
     exec >/dev/null 2>&1
     echo >"$state/sidegraph-wanted" || return
     read -r worker <"$state/sidegraph-worker" && kill -0 "$worker" && return
+    # A script may delete the repository straight after a commit. In a small one the sync ends before git does.
+    # In a large one (an index over 50 KB, some 500 files) it starts late, and not at all if the request is gone.
+    large=$([ "$(wc -c <"$state/index")" -gt 50000 ] && echo yes)
     (
+        [ -z "$large" ] || sleep 2
         while rm "$state/sidegraph-wanted"; do "$sidegraph" sync --quiet; done
         rm "$state/sidegraph-worker"
     ) &
     worker=$!
     echo "$worker" >"$state/sidegraph-worker"
-    # A short sync ends before git does, so that a script may delete the repository straight after a commit.
+    [ -z "$large" ] || return
     for _ in 1 2 3 4 5 6 7 8 9 10; do
         kill -0 "$worker" || return
         sleep 0.05 || return

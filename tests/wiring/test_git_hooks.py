@@ -128,6 +128,15 @@ def test_a_long_sync_holds_up_no_commit_and_does_not_pile_up(shop, stand):
     assert stand.calls() == SYNC
 
 
+def test_a_large_repository_is_refreshed_in_the_background(shop, stand):
+    install(shop)
+    stand.does('while [ ! -f "${0%/*}/go" ]; do sleep 0.05; done')
+    shop.commit({f"{'x' * 200}/{number}": "" for number in range(200)})
+    (stand.folder / "go").touch()
+    eventually(lambda: not (shop.path / ".git/sidegraph-worker").exists())
+    assert stand.calls() == SYNC
+
+
 def test_a_killed_sync_does_not_stop_the_next(shop, stand):
     install(shop)
     ended = subprocess.Popen(["git", "--version"], stdout=subprocess.DEVNULL)
