@@ -1,8 +1,10 @@
 """Import decision records and stores, and say what there is to import."""
 
 import os
+import posixpath
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -118,7 +120,12 @@ def _line(record: Json) -> str:
 
 def _remarks(sources: Sources, documents: Documents) -> list[str]:
     skipped = {path: reason for path, reason in documents.skipped.items() if path in sources.texts}
-    remarks = _skips(skipped | dict.fromkeys(sources.other_files, "it is not Markdown, reStructuredText or AsciiDoc"))
+    remarks = _skips(skipped)
+    for folder, files in groupby(sources.other_files, posixpath.dirname):
+        names = inline(", ".join(map(posixpath.basename, files)))
+        remarks.append(
+            f"Skipped in {inline(folder or '.', 200)}/, as not Markdown, reStructuredText or AsciiDoc: {names}."
+        )
     for path, adr in documents.records.items():
         if path in sources.texts and adr.warning:
             remarks.append(f"In {inline(path, 200)}, {inline(adr.warning)}.")

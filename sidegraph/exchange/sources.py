@@ -1,5 +1,6 @@
 """The files behind the paths that an import is given."""
 
+import contextlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -40,12 +41,9 @@ class Sources:
         elif full.exists():
             self._take(full)
             self.named.add(self._shown(full))
-            beside = (self._shown(file) for file in sorted(full.parent.iterdir()) if suffix_of(file.name))
-            for path in beside:
-                try:
+            for path in (self._shown(file) for file in full.parent.iterdir() if suffix_of(file.name)):
+                with contextlib.suppress(SidegraphError):
                     self.neighbours[path] = self.neighbours.get(path) or read_document(self._root, path)
-                except SidegraphError:
-                    continue
         else:
             raise NotFound(f"{inline(given, 200)} does not exist.")
 

@@ -26,6 +26,8 @@ CLOSENESS = {
 FAR = ("call", "repository", "import")
 STATE = {"current": 1.0, "drifted": 0.9, "ambiguous": 0.5, "lost": 0.4}
 DRAFT_DAYS = 30
+_TRUST = (1.0, 0.7, 0.7, 0.8, 0.6)  # In a search, by tier.
+_DOCUMENT_TRUST = (1.0, 1.0, 1.0, 0.95, 0.9)
 
 
 class Intent(NamedTuple):
@@ -85,17 +87,20 @@ def rank(index: Index, links: Iterable[Link], text: Mapping[str, float], intent:
 
 
 def rank_words(index: Index, text: Mapping[str, float], *, closed: bool = False) -> list[Hit]:
-    """For a search, where a far better match may outrank a more trusted one. An imported document is always found."""
-    trust = (1.0, 0.7, 0.7, 0.8, 0.6)
-    hits = [
-        hit
-        for hit, _, imported in _hits(index, (), text, INTENTS["edit"])
-        if closed
-        or hit.tier < 4
-        or (imported and hit.status != "superseded")
-        or (imported and not _successors(index, hit.id))
+    """For a search, where a far better match may outrank a more trusted one.
+
+    An imported document is always found, in its latest version: a superseded one comes after its successors.
+    """
+    found = _hits(index, (), text, INTENTS["edit"])
+    history = cards.cards(index, [hit.id for hit, _, imported in found if imported and hit.status == "superseded"])
+    successors = cards.cards(index, {other for card in history for other in card["superseded_by"]})
+    outdated = {old for card in successors for old in (card["origin"] or {}).get("replaces", ())}
+    weighed = [
+        (hit.text * (_DOCUMENT_TRUST if imported else _TRUST)[hit.tier], hit)
+        for hit, _, imported in found
+        if closed or hit.tier < 4 or (imported and hit.id not in outdated)
     ]
-    return sorted(hits, key=lambda hit: -hit.text * trust[hit.tier])
+    return [hit for _, hit in sorted(weighed, key=lambda pair: (-pair[0], pair[1].status == "superseded"))]
 
 
 def _hits(

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 
 from sidegraph.exchange.documents.references import CITATION
@@ -21,7 +22,7 @@ _PLANS = re.compile(
 )
 _NOT_OURS = re.compile(
     r"(?:^|/)(?:node_modules|vendor|third[-_]party|(?:\w+-)?tests?|testdata|_*fixtures_*|examples?|templates?|skills"
-    r"|versioned_docs|i18n)/",
+    r"|versioned_docs|i18n|critiques?|reviews?|analysis|research|memories)/",
     re.I,
 )
 
@@ -40,13 +41,17 @@ def is_plan(path: str) -> bool:
 
 
 def usual_folders(paths: Iterable[str]) -> list[str]:
-    """The outermost folders of decision records and plans among these files."""
-    folders = set()
+    """The outermost folders of decision records and plans among these files, and records that lie elsewhere."""
+    found = set()
+    others: dict[str, list[str]] = defaultdict(list)
     for path in paths:
-        if not suffix_of(path) or _NOT_OURS.search(path):
-            continue
-        if found := _DECISIONS.search(path) or _USUAL_PLANS.search(path):
-            folders.add(path[: found.end()])
-        elif CITATION.match(name := posixpath.basename(path)) or "record-architecture-decisions" in name:
-            folders.add(posixpath.dirname(path) or path)
-    return sorted(folder for folder in folders if not any(folder.startswith(f"{other}/") for other in folders))
+        if suffix_of(path) and not _NOT_OURS.search(path):
+            if folder := _DECISIONS.search(path) or _USUAL_PLANS.search(path):
+                found.add(path[: folder.end()])
+            else:
+                others[posixpath.dirname(path)].append(path)
+    for parent, documents in others.items():
+        named = [path for path in documents if CITATION.match(posixpath.basename(path))]
+        mostly = len(named) * 2 > len(documents) or any("record-architecture-decisions" in path for path in documents)
+        found |= {parent} if mostly and parent else set(named)
+    return sorted(path for path in found if not any(path[: end.start()] in found for end in re.finditer("/", path)))
