@@ -29,7 +29,8 @@ def cards(index: Index, ids: Iterable[str]) -> list[Json]:
         _add_anchor(found[record_id]["anchors"], json.loads(view) | {"slots": [slot], "by_agent": bool(by_agent)})
     owners = {wording: card for card in found.values() for wording in card["wordings"]}
     sql = (
-        "SELECT decision, card FROM supports JOIN records ON records.id = fact JOIN cards ON cards.id = fact "
+        "SELECT decision, card FROM supports CROSS JOIN records ON records.id = fact "
+        "CROSS JOIN cards ON cards.id = fact "
         f"WHERE decision {AMONG} AND status IN ('accepted', 'proposed') AND {index.visible} ORDER BY status, created"
     )
     for decision, text in index.db.rows(sql, json.dumps(list(owners))):
@@ -83,7 +84,7 @@ def stored_anchors(index: Index, shown: Json) -> tuple[list[Anchor], list[Anchor
 def problems(index: Index) -> list[str]:
     """What every answer must admit."""
     found = [problem] if (problem := index.meta("config_problem")) else []
-    rows = index.db.rows("SELECT path, detail, section, body ISNULL FROM entries WHERE fault != '' ORDER BY path")
+    rows = index.db.rows("SELECT path, detail, section, body ISNULL FROM entries WHERE fault != '' ORDER BY +path")
     for path, detail, section, skipped in rows[:5]:
         effect = (
             "is skipped" if skipped else "is only a draft" if section == "records" else "makes its records untrusted"

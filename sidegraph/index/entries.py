@@ -5,10 +5,11 @@ import json
 import os
 import time
 
+from sidegraph.database import Database
 from sidegraph.errors import SidegraphError
 from sidegraph.index import records, stamps
 from sidegraph.index.core import Index
-from sidegraph.index.tables import AMONG
+from sidegraph.index.tables import AMONG, SCHEMA
 from sidegraph.model import clock
 from sidegraph.model.words import exact_key
 from sidegraph.store import config, private
@@ -29,24 +30,12 @@ def store_for(index: Index, scope: str) -> Store:
 def update(index: Index, *, every_file: bool) -> None:
     """Without `every_file`, a folder whose own stamp holds is taken to be unchanged."""
     known = index.meta("store_stamps") or {}
-    seen = stamps.take([private.personal_folder(), os.path.join(index.folder, config.NAME)])
-    if not seen.items() <= known.items() or "" in seen.values() or every_file:
-        _settings(index, known, seen)
+    seen = _settings(index, known)
     stores = [store_for(index, scope) for scope in ("project", "global", "session")]
     stores += [Store(folder, "personal") for folder in index.meta("personal")]
     touched: set[str] = set()
     for store in stores:
-        for section in SECTIONS:
-            pending = [(os.path.join(store.folder, section), 0)]
-            while pending:
-                folder, depth = pending.pop()
-                seen |= stamps.take([folder])
-                if depth and not every_file and seen[folder] and known.get(folder) == seen[folder]:
-                    below = [other for other in known if os.path.dirname(other) == folder]
-                else:
-                    below, paths = store.listing(folder)
-                    touched |= _read_changed(index, store, section, folder, paths)
-                pending += [(other, depth + 1) for other in below if depth < _MAX_DEPTH]
+        touched |= _read_store(index, store, {} if every_file else known, seen)
     for folder in known.keys() - seen.keys():
         touched |= _remove(index, index.db.column("SELECT path FROM entries WHERE folder = ?", folder))
     index.set_meta("store_stamps", seen)
@@ -54,7 +43,18 @@ def update(index: Index, *, every_file: bool) -> None:
         records.refold(index, touched)
 
 
-def _settings(index: Index, known: dict[str, str], seen: dict[str, str]) -> None:
+def alone(index: Index, store: Store) -> Index:
+    """An index in memory of one other store, whose anchors point into code that is not here and are left out."""
+    other = Index(index.root)
+    other.db, other.scanned = Database(":memory:", SCHEMA), index.tree
+    records.refold(other, _read_store(other, store, {}, {}))
+    other.db.rows("DELETE FROM slots")
+    return other
+
+
+def _settings(index: Index, known: dict[str, str]) -> dict[str, str]:
+    """Read the config and find the personal store, if either may have changed. Give their stamps."""
+    seen = stamps.take([private.personal_folder(), os.path.join(index.folder, config.NAME)])
     personal_changed, config_changed = (not stamp or known.get(path) != stamp for path, stamp in seen.items())
     if personal_changed:
         store = private.personal_store(index.git)
@@ -66,6 +66,23 @@ def _settings(index: Index, known: dict[str, str], seen: dict[str, str]) -> None
             settings, problem = config.defaults(), str(error)
         index.set_meta("config", settings)
         index.set_meta("config_problem", problem)
+    return seen
+
+
+def _read_store(index: Index, store: Store, known: dict[str, str], seen: dict[str, str]) -> set[str]:
+    """Add its folders' stamps to `seen`, and give the ids of the records that changed."""
+    touched: set[str] = set()
+    pending = [(section, os.path.join(store.folder, section), 0) for section in SECTIONS]
+    while pending:
+        section, folder, depth = pending.pop()
+        seen |= stamps.take([folder])
+        if seen[folder] and known.get(folder) == seen[folder]:
+            below = [other for other in known if os.path.dirname(other) == folder]
+        else:
+            below, paths = store.listing(folder)
+            touched |= _read_changed(index, store, section, folder, paths)
+        pending += [(section, other, depth + 1) for other in below if depth < _MAX_DEPTH]
+    return touched
 
 
 def _read_changed(index: Index, store: Store, section: str, folder: str, paths: list[str]) -> set[str]:

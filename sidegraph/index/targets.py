@@ -1,8 +1,6 @@
 """What a target names: `path`, `folder/`, `path:LINE`, `path::Class.method`, `doc.md#heading`, `domain:slug` or a
 bare symbol name. A read may guess, and says so. A write never does."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable
@@ -82,13 +80,13 @@ def split(text: str) -> Parts:
     return Parts(text)
 
 
-def symbols(index: Index, path: str) -> tuple[Symbol, ...]:
+def symbols(index: Index, path: str) -> "tuple[Symbol, ...]":
     from sidegraph.graph.extract import facts_of
 
     return facts_of(index.glance([path]).tree, path, index.cache).symbols
 
 
-def innermost(found: Iterable[Symbol], line: int) -> Symbol | None:
+def innermost(found: "Iterable[Symbol]", line: int) -> "Symbol | None":
     around = [symbol for symbol in found if symbol.line <= line <= symbol.end_line]
     return max(around, key=lambda symbol: (symbol.line, symbol.end_line - symbol.line), default=None)
 
@@ -151,7 +149,7 @@ def _in_file(index: Index, path: str, parts: Parts) -> list[Spot]:
     raise NotFound(f"{inline(path)} has no symbol {inline(parts.name, 100)}.{hint}")
 
 
-def _matching(found: tuple[Symbol, ...], wanted: str) -> list[Symbol]:
+def _matching(found: "tuple[Symbol, ...]", wanted: str) -> "list[Symbol]":
     name, _, params = wanted.partition("(")
     slug = re.sub(r"[^\w\- ]", "", wanted.lower()).strip().replace(" ", "-")
     named = (
@@ -222,7 +220,7 @@ def _close(text: str, choices: list[str], cutoff: float = 0.6) -> list[str]:
     return get_close_matches(text, set(choices), cutoff=cutoff)
 
 
-def _spot(path: str, symbol: Symbol) -> Spot:
+def _spot(path: str, symbol: "Symbol") -> Spot:
     return Spot("symbol", path, symbol.name, symbol.line, symbol.end_line)
 
 

@@ -1,0 +1,79 @@
+import shlex
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from sidegraph.capture.propose import propose
+from sidegraph.cli.common import json_option, report, say
+from sidegraph.git import Git
+from sidegraph.health.sync import sync
+from sidegraph.index.core import Index
+from sidegraph.index.targets import Spot
+from sidegraph.model.records import Actor
+from sidegraph.recall import context, render
+from sidegraph.recall.answer import Answer, answer
+
+_BEFORE = """\
+def charge(card, amount, order):
+    receipt = card.debit(amount, key=order.id)
+    if receipt.timed_out:
+        return card.look_up(order.id)
+    return receipt
+"""
+_AFTER = """\
+class Till:
+    def take(self, card, amount, order):
+        receipt = card.debit(amount, key=order.id)
+        if receipt.timed_out:
+            return card.look_up(order.id)
+        return receipt
+"""
+_GOTCHA = {
+    "kind": "gotcha",
+    "title": "Never retry a charge that timed out",
+    "choice": "Look the order up instead: the gateway may have taken the money.",
+    "rejected": "Three retries with backoff. They charged customers twice.",
+}
+_TARGET = "shop/pay.py::charge"
+
+
+@click.command("demo")
+@json_option
+def command(as_json: bool) -> None:
+    """See the whole loop in a scratch repository."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        found = _play(Path(folder), (lambda _: None) if as_json else say)
+    report(as_json, found.json(), "\nThe scratch repository is gone. Run `sidegraph init` in your own.")
+
+
+def _play(root: Path, tell: Callable[[str], None]) -> Answer:
+    def commit(files: dict[str, str], message: str) -> None:
+        for name, text in files.items():
+            (root / name).write_text(text, encoding="utf-8")
+        git.run("add", "--all")
+        identity = ("-c", "user.name=Demo", "-c", "user.email=demo@example.com", "-c", "commit.gpgSign=false")
+        git.run(*identity, "-c", "core.hooksPath=none", "commit", "--message", message)
+
+    git = Git(str(root))
+    git.run("init")
+    (root / "shop").mkdir()
+    commit({"shop/pay.py": _BEFORE}, "Charge cards")
+    tell(f"1. A shop has this in shop/pay.py:\n\n{_BEFORE}")
+    options = " \\\n    ".join(
+        f"--{name} {shlex.quote(text)}" for name, text in (_GOTCHA | {"anchor": _TARGET}).items()
+    )
+    tell(f"2. Someone records what the code cannot tell:\n\n$ sidegraph add {options}")
+    with Index(str(root)) as index:
+        outcome = propose(index.refresh(), Actor(kind="script", name="demo"), [_GOTCHA | {"anchors": [_TARGET]}])
+        tell(answer(index, outcome.ids, render.line).text)
+    commit({}, "Record why")
+    (root / "shop/pay.py").unlink()
+    commit({"shop/billing.py": _AFTER}, "Move charging into the till")
+    tell(f"\n3. Later the function is renamed, and moved into a class in shop/billing.py:\n\n{_AFTER}")
+    with Index(str(root)) as index:
+        tell(f"$ sidegraph sync\n{sync(index.refresh()).text()}")
+        found = context.push(index, [Spot("file", "shop/billing.py")], (), context.BUDGET, 3)
+    tell(f"\n4. An agent opens shop/billing.py, and its host's hook hands it this, unasked:\n\n{found.text}")
+    return found
