@@ -10,7 +10,8 @@ from sidegraph.graph.language import line
 
 _TAGGED = re.compile(r"\b(?:WHY|HACK|NOTE|WARNING|TODO|FIXME|XXX)\b|\bADR[-_ ]?\d")
 _WORDED = re.compile(r"\bwork[- ]?around|^(?:why|hack|note|warning|todo|fixme):")
-_RULE = re.compile(r"\b(?:do not|don't|never|must)\b")
+_RULE = re.compile(r"\b(?:do not|don't|never|must|can't|cannot|intentional|deliberate|important|on purpose)")
+_REASON = re.compile(r"\b(?:because|otherwise|or else|to avoid|to prevent|would)\b")
 _OPENERS = re.compile(r"^\s*(?:/\*+!?|//+!?|#+|\*+(?!/))?|\*+/\s*$")
 _LONGEST = 1000
 
@@ -21,7 +22,7 @@ def markers(source: bytes, comments: list[Node]) -> tuple[Marker, ...]:
         lines = source[first.start_byte : end].decode(errors="replace").splitlines()
         text = " ".join(word for row in lines for word in _OPENERS.sub("", row[:_LONGEST]).split())
         lower = text.lower()
-        if _TAGGED.search(text) or _WORDED.search(lower) or _RULE.search(lower, 0, max(lower.rfind("because"), 0)):
+        if _TAGGED.search(text) or _WORDED.search(lower) or (_RULE.search(lower) and _REASON.search(lower)):
             found.append(Marker(text[:_LONGEST], line(first)))
     return tuple(found)
 
