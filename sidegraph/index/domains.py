@@ -6,6 +6,7 @@ from sidegraph.index import cards
 from sidegraph.index.core import Index
 from sidegraph.model import globs
 from sidegraph.model.anchor import LIVE
+from sidegraph.model.records import Json
 
 
 class Domain(NamedTuple):
@@ -14,25 +15,33 @@ class Domain(NamedTuple):
     title: str
     summary: str
     parent: str | None
+    own: tuple[str, ...]
+    """Its own paths and anchored files."""
     patterns: tuple[str, ...]
-    """Its own paths and anchored files, then those of the domains below it."""
+    """Those, then the ones of the domains below it."""
+    labels: tuple[str, ...] = ()
+    """The paths that an anchor on it can have: `domain:slug`, under its present and its earlier slugs."""
 
     def covers(self, path: str) -> bool:
         return any(globs.matches(pattern, path) for pattern in self.patterns)
 
+    def holds(self, place: str) -> bool:
+        """Whether a record anchored at this path belongs to it."""
+        return place in self.labels if place.startswith("domain:") else self.covers(place)
 
-def domains(index: Index) -> dict[str, Domain]:
-    """By slug."""
+
+def domains(index: Index, *, agents: bool = True) -> dict[str, Domain]:
+    """By slug. Without `agents`, the anchors that an agent placed are no members."""
+    live = cards.cards(index, cards.select(index, "status = 'accepted' AND kind = 'domain'"))
+    renamed = {old: card["slug"] for card in live for old in _earlier_slugs(index, card)}
+    renamed |= {card["slug"]: card["slug"] for card in live}
     own: dict[str, Domain] = {}
-    for card in cards.cards(index, cards.select(index, "status = 'accepted' AND kind = 'domain'")):
-        places = cards.watched(index, card["id"])
-        patterns = [anchor["path"] for anchor in card["anchors"] if anchor["state"] in LIVE]
-        for pattern in card["paths"]:
-            place = places.get(pattern)
-            followed = place and place["state"] in LIVE
-            patterns.append(globs.moved(pattern, place["path"]) if place and followed else pattern)
-        fields = (card[name] for name in ("id", "slug", "title", "summary", "parent"))
-        own.setdefault(card["slug"], Domain._make([*fields, tuple(patterns)]))
+    for card in live:
+        patterns = _patterns(index, card, agents)
+        labels = tuple(f"domain:{old}" for old, slug in renamed.items() if slug == card["slug"])
+        parent = renamed.get(card["parent"], card["parent"])
+        fields = (card[name] for name in ("id", "slug", "title", "summary"))
+        own.setdefault(card["slug"], Domain._make([*fields, parent, patterns, patterns, labels]))
     found = dict(sorted(own.items()))
     for domain in own.values():
         above, seen = domain.parent, {domain.slug}
@@ -41,3 +50,22 @@ def domains(index: Index) -> dict[str, Domain]:
             found[above] = found[above]._replace(patterns=found[above].patterns + domain.patterns)
             above = found[above].parent
     return found
+
+
+def _patterns(index: Index, card: Json, agents: bool) -> tuple[str, ...]:
+    places = cards.watched(index, card["id"])
+    patterns = [each["path"] for each in card["anchors"] if each["state"] in LIVE and (agents or not each["by_agent"])]
+    for pattern in card["paths"]:
+        place = places.get(pattern)
+        patterns.append(globs.moved(pattern, place["path"]) if place and place["state"] in LIVE else pattern)
+    return tuple(patterns)
+
+
+def _earlier_slugs(index: Index, card: Json) -> list[str]:
+    earlier: dict[str, Json] = {}
+    pending = card["supersedes"]
+    while pending:
+        found = {old["id"]: old for old in cards.cards(index, pending) if old["id"] not in earlier}
+        earlier |= found
+        pending = [record for old in found.values() for record in old["supersedes"]]
+    return [old["slug"] for old in earlier.values() if old.get("slug")]

@@ -1,7 +1,10 @@
+from functools import partial
+
 import click
 
-from sidegraph.cli.common import json_option, opened, report_answer
+from sidegraph.cli.common import json_option, opened, report
 from sidegraph.index import cards, usage
+from sidegraph.insight import findings
 from sidegraph.recall import context
 from sidegraph.recall.rank import INTENTS
 
@@ -21,6 +24,7 @@ def command(targets: tuple[str, ...], intent: str, task: str, budget: int, expla
     A TARGET is a path, a folder/, path:LINE, path::Class.method, doc.md#heading, domain:slug or a symbol's name.
     """
     with opened() as index:
-        found = context.why(index, targets, task, intent, budget, explain=explain)
+        recall = partial(context.why, index, targets, task, intent, explain=explain)
+        found, extra = findings.beside(index, targets, recall, budget)
         usage.delivered(index, "why", found.ids, len(found.text))
-        report_answer(as_json, found, failed=found.problems != cards.problems(index))
+        report(as_json, found.json() | extra, found.text, failed=found.problems != cards.problems(index))

@@ -1,0 +1,54 @@
+import click
+
+from sidegraph.capture import trust
+from sidegraph.capture.propose import propose
+from sidegraph.cli.common import json_option, opened, report, report_answer, report_write
+from sidegraph.cli.review import review
+from sidegraph.index import cards
+from sidegraph.insight import areas, contents
+
+
+@click.group("domains", invoke_without_command=True)
+@json_option
+@click.pass_context
+def command(context: click.Context, as_json: bool) -> None:
+    """The named areas of the code, with their records and mistakes counted.
+
+    To rename or re-scope one, use `sidegraph edit ID`.
+    """
+    if context.invoked_subcommand is None:
+        with opened() as index:
+            nodes, problems = contents.tree(index), cards.problems(index)
+            lines = [*(f"Problem: {problem}" for problem in problems), *contents.outline(index, nodes)]
+        report(as_json, {"domains": nodes, "problems": problems}, "\n".join(lines))
+    elif as_json:
+        context.default_map = {context.invoked_subcommand: {"as_json": True}}
+
+
+@command.command()
+@click.argument("slug")
+@json_option
+def show(slug: str, as_json: bool) -> None:
+    """One domain: what it holds, what it depends on, and its records."""
+    with opened() as index:
+        report_answer(as_json, contents.drill_down(index, slug))
+
+
+@command.command()
+@click.argument("slugs", metavar="[SLUG]…", nargs=-1)
+@click.option("--propose", "write", is_flag=True, help="Write them as drafts, and in a terminal review each.")
+@json_option
+def suggest(slugs: tuple[str, ...], write: bool, as_json: bool) -> None:
+    """Areas of the code that no domain holds yet, from folders and imports: all, or those named."""
+    with opened() as index:
+        drafts = areas.suggest(index, slugs)
+        if not (write and drafts):
+            advice = "These are guesses. `sidegraph domains suggest --propose [SLUG]…` makes drafts of them."
+            lines = [f"- {contents.area_line(draft)}" for draft in drafts]
+            report(as_json, {"domains": drafts}, "\n".join([*lines, advice if drafts else "No area lacks a name."]))
+            return
+        by = trust.caller(index)
+        outcome = propose(index, by, drafts, hold=True)
+        if by["kind"] != "agent" and trust.can_prompt() and not as_json:
+            review(index, by, cards.cards(index, outcome.ids))
+        report_write(as_json, index, *outcome)

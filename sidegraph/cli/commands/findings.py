@@ -1,0 +1,56 @@
+from typing import BinaryIO
+
+import click
+
+from sidegraph.cli.common import json_option, opened, report
+from sidegraph.index.targets import Spot
+from sidegraph.insight import findings
+from sidegraph.model.text import count, inline
+from sidegraph.recall.context import locate
+
+
+@click.group("findings")
+def command() -> None:
+    """Analyzers' findings, kept locally and apart from records."""
+
+
+@command.command("ingest")
+@click.argument("file", type=click.File("rb"))
+@json_option
+def ingest_(file: BinaryIO, as_json: bool) -> None:
+    """Read a SARIF file, or - for stdin. It replaces all that the same tool reported before."""
+    from sidegraph.insight import ingest, sarif
+
+    content = file.read(sarif.MAX_BYTES + 1)
+    with opened() as index:
+        done = ingest.ingest(index, content, inline(getattr(file, "name", "<stdin>").strip("<>"), 200))
+    tools = inline(", ".join(done["tools"]), 200) or "no run"
+    lines = [f"{count(done['findings'], 'finding')} from {tools}: {done['added']:,} new, {done['removed']:,} gone."]
+    if done["skipped"]:
+        examples = "".join(f", such as {inline(path, 200)}" for path in done["skipped_paths"][:1])
+        lines.append(f"Skipped {count(done['skipped'], 'result')} on no file of this repository{examples}.")
+    report(as_json, done, "\n".join(lines))
+
+
+@command.command("list")
+@click.argument("targets", metavar="[TARGET]…", nargs=-1, type=click.Path())
+@click.option("--limit", type=click.IntRange(1), help="At most this many.")
+@json_option
+def list_(targets: tuple[str, ...], limit: int | None, as_json: bool) -> None:
+    """The findings on some code, or all of them, the gravest first."""
+    with opened() as index:
+        spots, notes, problems = locate(index, targets)
+        found = findings.at(index, spots if targets else [Spot("folder", "")])
+    text, shown = findings.section(found, limit or len(found), float("inf"))
+    lines = [*(f"Problem: {each}" for each in problems), *notes, text or "No findings. `findings ingest` reads SARIF."]
+    data = {"findings": found[:shown], "omitted": len(found) - shown, "problems": problems, "notes": notes}
+    report(as_json, data, "\n".join(lines), failed=bool(problems))
+
+
+@command.command()
+@json_option
+def clear(as_json: bool) -> None:
+    """Forget all findings."""
+    with opened() as index:
+        findings.clear(index)
+    report(as_json, {"findings": 0}, "No findings are kept now.")

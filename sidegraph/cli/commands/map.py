@@ -1,0 +1,25 @@
+import click
+
+from sidegraph.cli.common import complete_id, json_option, opened, report
+from sidegraph.insight import drawing
+from sidegraph.insight.lenses import COUNTS
+from sidegraph.insight.map import chain, system_map
+
+
+@click.command("map")
+@click.argument("record", metavar="[ID]", required=False, shell_complete=complete_id)
+@click.option("--format", "form", type=click.Choice(["text", "mermaid"]), default="text", show_default=True)
+@click.option("--lens", "lenses", type=click.Choice(list(COUNTS)), multiple=True, help="Figures to add. Repeatable.")
+@json_option
+def command(record: str | None, form: str, lenses: tuple[str, ...], as_json: bool) -> None:
+    """Draw the domains and their dependencies, or one decision's chain and evidence."""
+    if record is not None and lenses:
+        raise click.UsageError("A lens lies over the domains. Give --lens or an ID, not both.")
+    with opened() as index:
+        if record is None:
+            data = system_map(index)
+            text = (drawing.map_mermaid if form == "mermaid" else drawing.map_text)(data, lenses)
+        else:
+            data = chain(index, record)
+            text = (drawing.chain_mermaid if form == "mermaid" else drawing.chain_text)(data)
+    report(as_json, data | ({"mermaid": text} if form == "mermaid" else {}), text)

@@ -1,0 +1,101 @@
+"""The table of contents, and one domain in depth."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from sidegraph.errors import NotFound
+from sidegraph.index import cards, targets
+from sidegraph.index.core import Index
+from sidegraph.index.domains import domains
+from sidegraph.insight import areas
+from sidegraph.insight.layout import Layout
+from sidegraph.model.records import Json
+from sidegraph.model.text import count, inline
+from sidegraph.recall import context
+from sidegraph.recall.answer import Answer, answer
+
+_MOST_NAMED = 8
+
+
+def tree(index: Index) -> list[Json]:
+    """The domains in force, each before those below it."""
+    index.fresh_graph()
+    return Layout(index, domains(index)).nodes()
+
+
+def outline(index: Index, nodes: list[Json]) -> list[str]:
+    waiting = cards.select(index, "kind = 'domain' AND status = 'proposed'")
+    lines = [heading(node) + (f". {inline(node['summary'], 160)}" if node["summary"] else "") for node in nodes]
+    review = [f"Awaiting a person's review (`sidegraph ratify`): {count(len(waiting), 'domain')}."] * bool(waiting)
+    return (lines or ["No domain is named yet. `sidegraph domains suggest` proposes some."]) + review
+
+
+def drill_down(index: Index, domain: str = "", budget: int = context.BUDGET) -> Answer:
+    """One domain with its records. With none, the table of contents and the areas that have no name."""
+    index.fresh_graph()
+    if not domain.strip():
+        unnamed = [f"- {area_line(draft)}" for draft in areas.suggest(index)]
+        lines = outline(index, tree(index)) + ["Areas with no name yet (guesses, not records):"] * bool(unnamed)
+        return answer(index, [], budget=budget, notes=_fitted(lines + unnamed, budget))
+    (spot,) = targets.exact(index, "domain:" + domain.strip().removeprefix("domain:"))
+    layout = Layout(index, domains(index))
+    if spot.path not in layout.domains:
+        raise NotFound(f"The domain {spot.path} is only a draft. A person can accept it with `sidegraph ratify`.")
+    ids = [hit.id for hit in context.touching(index, [spot]) if hit.kind != "domain"]
+    lines = [*_about(layout, spot.path), "Its records:" if ids else "No record is anchored in it."]
+    return answer(index, ids, budget=budget, notes=_fitted(lines, budget // 2 if ids else budget))
+
+
+def heading(node: Json) -> str:
+    title = f" ({inline(node['title'], 80)})" if node["title"] != node["slug"] and node["id"] else ""
+    name = f"domain:{node['slug']}" if node["id"] else f"area {node['slug']}"
+    return f"{'  ' * node['depth']}- {name}{title}: {count(node['files'], 'source file')}, {tally(node)}"
+
+
+def tally(node: Json) -> str:
+    return count(node["records"], "record") + (f" ({count(node['mistakes'], 'mistake')})" if node["mistakes"] else "")
+
+
+def area_line(draft: Json) -> str:
+    parent = f", part of {draft['parent']}" if draft["parent"] else ""
+    return f"area {draft['slug']}{parent}: {inline(draft['summary'], 200)} Paths: {_few(draft['paths'])}"
+
+
+def weighted(sizes: Mapping[str, int]) -> str:
+    return ", ".join(f"{slug} {size}" for slug, size in Counter(sizes).most_common())
+
+
+def _about(layout: Layout, slug: str) -> list[str]:
+    nodes = {node["slug"]: node for node in layout.nodes()}
+    node, inside = nodes[slug], layout.files[slug]
+    crossing = sorted((path, to) for path, to in layout.links if (path in inside) != (to in inside))
+    needs = Counter(layout.owners.get(to, "(no domain)") for path, to in crossing if path in inside)
+    serves = Counter(layout.owners.get(path, "(no domain)") for path, to in crossing if to in inside)
+    doors = Counter(to for _, to in crossing if to in inside)
+    facts = {
+        "Summary": inline(node["summary"], 600),
+        "Part of": node["parent"] and f"domain:{node['parent']}",
+        "Paths": _few(node["paths"]),
+        "Imports": weighted(needs),
+        "Imported by": weighted(serves),
+        "Most imported files": _few([path for path, _ in doors.most_common(3)]),
+    }
+    below = [heading(other | {"depth": 1}) for other in nodes.values() if other["parent"] == slug]
+    return [heading(node | {"depth": 0}), *(f"  {name}: {text}" for name, text in facts.items() if text), *below]
+
+
+def _few(names: list[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
+    return ", ".join(inline(name, 100) for name in names[:_MOST_NAMED]) + more
+
+
+def _fitted(lines: list[str], budget: int) -> list[str]:
+    """Whole lines, and a count of the rest."""
+    if len("\n".join(lines)) <= budget:
+        return lines
+    kept, room = [], budget - 40
+    for line in lines:
+        if (room := room - len(line) - 1) < 0:
+            break
+        kept.append(line)
+    return [*kept, f"({count(len(lines) - len(kept), 'more line')} left out.)"]

@@ -1,0 +1,56 @@
+"""What the miners dig in: history, today's code, and where an old edit lies in today's code."""
+
+import re
+from collections import Counter
+from functools import cache, cached_property
+
+from sidegraph.graph.facts import Symbol
+from sidegraph.index.core import Index
+from sidegraph.index.targets import Spot, innermost
+from sidegraph.insight.commits import BULK, Commit, Hunk, Log
+from sidegraph.insight.sources import product
+from sidegraph.model.clock import DAY
+
+_HALF_LIFE = 4 * 365 * DAY
+_TELLING = re.compile(r"\w\w.*\S|\S.*\w\w")
+
+
+class Ground:
+    def __init__(self, index: Index, log: Log) -> None:
+        self.index, self.log = index, log
+        self.graph = index.fresh_graph()
+        self.product = product(self.graph)
+        self.lines, self._unique, self._symbols = cache(self._read), cache(self._find_unique), cache(self.graph.symbols)
+
+    @cached_property
+    def focused(self) -> list[Commit]:
+        return [commit for commit in self.log.commits if commit.size <= BULK]
+
+    def freshness(self, commit: Commit) -> float:
+        """1 for the newest commit, and less for older ones. The clock is not read."""
+        return float(0.5 ** (max(self.log.commits[0].seconds - commit.seconds, 0) / _HALF_LIFE))
+
+    def surviving(self, path: str, lines: list[str]) -> list[int]:
+        """The numbers of those lines that stand exactly once in today's file."""
+        unique = self._unique(path)
+        return [unique[line] for line in lines if line in unique]
+
+    def spot_of(self, path: str, hunk: Hunk) -> Spot | None:
+        """Where the lines that a hunk wrote are today, or else the lines around it."""
+        numbers = self.surviving(path, hunk.added) or self.surviving(path, hunk.around)
+        votes = Counter(self.spot_at(path, number) for number in numbers)
+        return max(votes, key=lambda spot: (bool(spot.symbol), votes[spot]), default=None)
+
+    def spot_at(self, path: str, line: int) -> Spot:
+        symbol = self.symbol_at(path, line)
+        return Spot("symbol", path, symbol.name, symbol.line, symbol.end_line) if symbol else Spot("file", path)
+
+    def symbol_at(self, path: str, line: int) -> Symbol | None:
+        return innermost(self._symbols(path), line)
+
+    def _read(self, path: str) -> list[str]:
+        return [line.strip() for line in (self.index.tree.read(path) or b"").decode(errors="replace").split("\n")]
+
+    def _find_unique(self, path: str) -> dict[str, int]:
+        seen = Counter(self.lines(path))
+        return {line: at for at, line in enumerate(self.lines(path), 1) if seen[line] == 1 and _TELLING.match(line)}

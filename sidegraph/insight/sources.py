@@ -1,0 +1,42 @@
+"""Which files are the project's own product, as opposed to its tests, examples and other people's code."""
+
+import re
+from functools import lru_cache
+
+from sidegraph.index.graph import INSIDE, File, Graph
+
+_TEST_FOLDER = re.compile(
+    r"(?i:tests?|testing|specs?|e2e|testdata|fixtures?|snapshots|mocks?|fuzz\w*|bench|benches|benchmarks?"
+    r"|__\w+__|.*[-_.]tests?|tests?[-_.].*)|[a-z]\w*Tests?|[A-Z]\w*Tests"
+)
+_TEST_FILE = re.compile(
+    r"^(?:tests?|conftest)[-_.]|[-_.](?:tests?|spec|test-d|stories|bench)\.|[a-z0-9](?:Tests?|Spec)\."
+)
+_FOREIGN = re.compile(
+    r"(?i)_?vendor(?:ed|s)?|third[-_]?party|3rd[-_]?party|node_modules|bower_components|site-packages|dist|Pods|\..+"
+)
+_FOREIGN_AT_ROOT = re.compile(r"(?i)deps|extern(?:als?)?|build|(?:.+-)?(?:docs?|examples?|samples?|demos?)|website")
+
+
+def product(graph: Graph) -> dict[str, File]:
+    """By path: the hand-written source files that make up the product."""
+    files = sorted(graph.files())
+    return {f.path: f for f in files if f.language != "markdown" and not f.skipped and not is_aside(f.path)}
+
+
+def links(graph: Graph, files: dict[str, File]) -> set[tuple[str, str]]:
+    """Each of these files that imports, with one of them that it imports."""
+    return {(edge.path, edge.to) for edge in graph.imports(kinds=INSIDE) if edge.path in files and edge.to in files}
+
+
+def is_aside(path: str) -> bool:
+    folder, _, name = path.rpartition("/")
+    return _is_aside_folder(folder) or bool(_TEST_FILE.search(name))
+
+
+@lru_cache(maxsize=8192)
+def _is_aside_folder(folder: str) -> bool:
+    parts = folder.split("/")
+    return bool(_FOREIGN_AT_ROOT.fullmatch(parts[0])) or any(
+        _TEST_FOLDER.fullmatch(part) or _FOREIGN.fullmatch(part) for part in parts
+    )

@@ -1,0 +1,49 @@
+"""A hypothesis with its evidence. It is no memory until someone turns it into a record."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from sidegraph.index.targets import Spot
+from sidegraph.model.records import Json
+from sidegraph.model.text import inline
+from sidegraph.model.words import digest
+
+KINDS = ("revert", "pair", "fixes", "comment", "duplicate", "conflict")
+
+
+class Suggestion(NamedTuple):
+    kind: str
+    score: float
+    """From 0 to 1. It only orders suggestions."""
+    title: str
+    evidence: list[str]
+    fields: Json
+    """Of the record that it would become."""
+    spots: tuple[Spot, ...] = ()
+    words: str = ""
+    """Its claim, where that is not about its spots. No path and no commit id is part of it."""
+
+    @property
+    def id(self) -> str:
+        return key(self.kind, [self.words] if self.words else map(str, self.spots))
+
+    @property
+    def draft(self) -> Json:
+        anchors = {"anchors": list(dict.fromkeys(map(str, self.spots)))} if self.spots else {}
+        return {"title": self.title, "context": "\n".join(self.evidence)} | anchors | self.fields
+
+    def json(self) -> Json:
+        return {"id": self.id, "kind": self.kind, "title": self.title, "evidence": self.evidence} | {
+            "score": round(self.score, 3),
+            "anchors": [{"path": spot.path, "symbol": spot.symbol, "line": spot.line} for spot in self.spots],
+            "draft": self.draft,
+        }
+
+    def text(self) -> str:
+        lines = [f"- suggestion {self.id[:8]} [{self.kind}, unreviewed]: {inline(self.title, 200)}"]
+        lines += [f"  At: {inline(', '.join(dict.fromkeys(map(str, self.spots))), 300)}"] * bool(self.spots)
+        return "\n".join(lines + [f"  Evidence: {inline(line, 500)}" for line in self.evidence])
+
+
+def key(kind: str, claim: Iterable[str]) -> str:
+    return digest([kind, sorted(claim)])
