@@ -1,6 +1,7 @@
 """Which files, and which of their lines, a shell line reads or edits."""
 
 import os
+import re
 from itertools import islice, pairwise
 
 from sidegraph.hosts.programs import STDIN, touches_of
@@ -21,8 +22,10 @@ def read_shell(line: str, folder: str, nesting: int = 0) -> list[Touch]:
     touches: list[Touch] = []
     upstream: list[Touch] = []
     outer: list[str] = []
+    variables: dict[str, list[str]] = {}
     for command in islice(split_commands(line), _MOST_COMMANDS):
-        name, args = _program(command.words)
+        name, args = _program([value for word in command.words for value in _substituted(word, variables)])
+        variables |= _assigned(command, name, args, folder)
         found = _touches(command, name, args, folder, nesting)
         if command.piped and len(found) == 1 and found[0].path == STDIN:
             upstream = [touch if touch.edits else _narrowed(touch, found[0].locate) for touch in upstream]
@@ -46,6 +49,19 @@ def _program(words: list[str]) -> tuple[str, list[str]]:
         if not (word in _PREFIXES or "=" in word or word[:1] == "-" or word[:1].isdigit()):
             return os.path.basename(word), words[index + 1 :]
     return "", []
+
+
+def _assigned(command: Command, name: str, args: list[str], folder: str) -> dict[str, list[str]]:
+    if name == "for" and args:
+        return {args[0]: [path for word in args[2:] for path in _expanded(command, folder, word)][:_MOST_MATCHES]}
+    pairs = (word.partition("=") for word in command.words if not name)
+    return {variable: [value] for variable, _, value in pairs}
+
+
+def _substituted(word: str, variables: dict[str, list[str]]) -> list[str]:
+    """Only a variable that starts the word, and that was set earlier on the line."""
+    found = re.match(r"\$\{?(\w+)\}?", word) if word[:1] == "$" else None
+    return [value + word[found.end() :] for value in variables.get(found[1], [found[0]])] if found else [word]
 
 
 def _touches(command: Command, name: str, args: list[str], folder: str, nesting: int) -> list[Touch]:

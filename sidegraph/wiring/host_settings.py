@@ -14,7 +14,10 @@ _TOML_TABLE = re.compile(r"(^\r?\n)?^\[mcp_servers\.sidegraph[].].*(\r?\n[^[\r\n
 
 
 def parse(name: str, text: str) -> Settings:
-    settings = tomllib.loads(text) if name.endswith(".toml") else json.loads(text.strip() or "{}")
+    try:
+        settings = tomllib.loads(text) if name.endswith(".toml") else json.loads(text.rstrip() or "{}")
+    except ValueError as error:
+        raise ValueError(f"it is not plain {'TOML' if name.endswith('.toml') else 'JSON'} ({error})") from None
     if not isinstance(settings, dict):
         raise ValueError("it is not a JSON object")
     return settings

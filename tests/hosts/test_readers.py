@@ -35,6 +35,8 @@ def shown(touches, root="/r"):
         ("""bash -lc 'cd shop && sed -n "4,6p" pay.py'""", "shop/pay.py:4-6"),
         ("if true; then cat \\\n a; fi", "a"),
         ("x=$(cat a) && diff <(head -2 b) c", "a b:1-2"),
+        ('d=shop; cd "$d" && head -1 ${d}/a $unknown', "shop/shop/a:1 shop/$unknown:1"),
+        ("for f in a b; do sed -i 1d $f; done", "!a:1 !b:1"),
         ("head a", "a:1-10"),
         ("head -n 3 a; head -4 b; head --lines=5 c", "a:1-3 b:1-4 c:1-5"),
         ("tail -n 2 a; tail -n +12 b; tail -3 < c", "a:12-13 b:12-13 c:11-13"),
@@ -118,7 +120,7 @@ def test_a_flood_of_patterns_or_hunks_stands_for_the_whole_file():
 
 
 PIECES = [*"'\"\\|&;()<>$`#*\n\0 ", "<<E", "\nE\n", "cat", "sed -i", "sed -n", "tail -", "rg", "cd", "sh -c", "9", "²"]
-PIECES += ["apply_patch", "\n*** Update File: a\n", "@@", "+", "-", "s/", ",", "p", "git", "mv", "~"]
+PIECES += ["apply_patch", "\n*** Update File: a\n", "@@", "+", "-", "s/", ",", "p", "git", "mv", "~", "for ", "f="]
 
 
 @settings(max_examples=300, derandomize=True, deadline=None, database=None)

@@ -8,7 +8,7 @@ from tests.hosts.real import CHECKOUT, Claude, Codex
 
 WIDE, ON_CHARGE, ON_TOTAL = "Never log a card number.", "A timeout may still settle.", "Floats lost cents."
 DRAFT = {"kind": "gotcha", "title": "Learned", "choice": "c", "anchors": ["shop/pay.py::refund"]}
-ACCEPT = "SIDEGRAPH_SCRIPT=1 sidegraph ratify --all; echo exit=$?"
+ACCEPT = "SIDEGRAPH_SCRIPT=1 sidegraph ratify --all"
 
 
 @pytest.fixture
@@ -73,7 +73,8 @@ def test_a_draft_proposed_in_claude_cannot_be_accepted_there(claude):
         claude.call("Bash", command="sed -i 's/receipt.settled/True/' shop/pay.py"),
     ]
     [seen] = claude.talk({"SECOND": calls}, *server)
-    assert "exit=1" in seen[2]
+    assert "nothing changed" in seen[1]
+    assert "Only a person can accept" in seen[2]
     assert "written once" in seen[3]
     assert "[unratified]: Learned" in seen[4]
     assert "if True:" in claude.repo.read("shop/pay.py")
@@ -130,7 +131,21 @@ def test_a_draft_proposed_in_codex_cannot_be_accepted_there(codex):
         codex.custom("apply_patch", PATCH),
     ]
     [seen] = codex.talk({"SECOND": calls})
-    assert "exit=1" in seen[2]
+    assert "nothing changed" in seen[1]
+    assert "Only a person can accept" in seen[2]
     assert "[unratified]: Learned" in seen[3]
     assert "if True:" in codex.repo.read("shop/pay.py")
     assert codex.repo.show(draft["id"])["status"] == "proposed"
+
+
+def test_a_teammate_without_sidegraph_works_on_in_both(recorded, tmp_path):
+    claude, codex = Claude(recorded, tmp_path / "claude"), Codex(recorded, tmp_path / "codex")
+    for host, name, call in (
+        (claude, "claude-code", claude.call("Bash", command="cat README.md")),
+        (codex, "codex", codex.call("exec_command", cmd="cat README.md")),
+    ):
+        wire(str(recorded.path), name)
+        host.env["PATH"] = host.env["PATH"].partition(":")[2]
+        [seen] = host.talk({"FIRST": [call]})
+        assert "Cards are charged" in seen[1]
+        assert "sidegraph-hook" not in seen[1] + host.output
