@@ -8,6 +8,7 @@ _NAMES = ("pass", "pw", "psk", "secret", "token", "key", "credential", "auth", "
 # A finder runs only on text that holds one of its cues.
 _FINDERS = (
     (tokens.private_keys, ("private key", "private-lines")),
+    (tokens.aws_secrets, ("akia", "asia")),
     (tokens.webhooks, ("hooks", "/bot")),
     (logins.addresses, ("@", " -u", " -a", "-user", "auth", "credential")),
     (logins.headers, ("bearer ", "basic ", "ssws ", "authorization")),

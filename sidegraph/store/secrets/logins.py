@@ -17,7 +17,7 @@ _LOGIN = r"""(?x)
 """
 _HEADER = r"""(?x) \b (?: [Bb]earer | Basic | SSWS | (?P<header> (?i:authorization)["']?:\ ?["']?[\w-]{3,12} ) )
     \ (?P<value> [\w.~+/|:-]{8,}+=*+ )"""
-_FLAG = rf"""(?ix) (?<![\w-]) --?[\w-]{{0,30}}? (?<!by)(?:pass(?:word|wd|phrase)?|pwd) [ =] (?!-) {VALUE}"""
+_FLAG = rf"""(?ix) (?<![\w-]) --?[\w-]{{0,30}}? (?<!by)(?:pass(?:word|wd|phrase)?|pwd) [ =] (?!-|pass:) {VALUE}"""
 _OPTIONS = r"[^\n|;]{0,200}?\s"
 _COMMAND = rf"""(?x) \b (?:
     (?: mysql\w{{0,6}} | mariadb(?:-dump)? | 7za? ) \b {_OPTIONS} -p

@@ -121,9 +121,9 @@ def _stated_password(match: re.Match[str], value: Value) -> bool:
         noun = match["link"] == " is" or (not match["link"] and re.search(r"user \S+ $", before(match)))
         return bool(noun) and odd(value.text) and "(" not in value.text
     ends_clause = not match.string.startswith(" ", value.span[1])
-    if _odd_in_prose(value.text):
-        return ends_clause or not value.text.isdigit()
     stated = bool(re.search(r"(?:\b(?:is|was|to)|:)$", match["link"]))
+    if _odd_in_prose(value.text) or (stated and ends_clause and odd(value.text)):
+        return ends_clause or not value.text.isdigit()
     if value.quoted and (stated or match["password"].isupper()):
         name = "`" in (match["quote"] or "") and not value.text.isalpha()
         return not name and not re.search(r"(?:ed|ing|ble)$|^[a-z]+ [a-z]+$|^[A-Z].* ", value.text)

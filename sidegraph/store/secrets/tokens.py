@@ -10,9 +10,10 @@ _PREFIXES = r"""
   | BBDC- | CCIPAT_ | bk[a-z]{1,3}_ | sq[uap]_ | sgp_ | [ps]at\.(?=[\w-]{22}\.) | API-(?=[A-Z0-9]{26}) | npm_ | pypi-
   | rubygems_ | oy2 | CLOJARS_ | dckr_[po]at_ | AKCp | cmVmdGtu
   # Clouds, hosting and databases
-  | ABSK | bedrock-api-key- | FwoGZXIvYXdz | IQoJb3JpZ2luX2Vj | Atz[ar]\| | amzn\.mws\. | AIza | ya29\. | GOCSPX- | 1//0
-  | AQ\.Ab | LTAI | AKID | do[opr]_v1_ | HRKU- | fo1_ | fm[12][ar]?_ | rnd_ | nf[pcoub]_ | v1\.0-(?=[0-9a-f]{24}-)
-  | sha256~ | pul- | tskey- | dapi | dose | pscale_ | sbp_ | sb_secret_ | napi_ | AVNS_ | 4b1d(?=\w{38}\b) | pnu_
+  | ABSK | bedrock-api-key- | FwoGZXIvYXdz | IQoJb3JpZ2luX2Vj | Atz[ar]\| | amzn\.mws\. | amzn1\.oa2-cs\. | AIza
+  | ya29\. | GOCSPX- | 1//0 | AQ\.Ab | LTAI | AKID | do[opr]_v1_ | HRKU- | fo1_ | fm[12][ar]?_ | rnd_
+  | nf[pcoub]_ | v1\.0-(?=[0-9a-f]{24}-) | sha256~ | pul- | tskey- | dapi | dose | pscale_ | sbp_ | sb_secret_
+  | napi_ | AVNS_ | 4b1d(?=\w{38}\b) | pnu_
   # Secret stores and encryption
   | hv[sbr]\. | dp\.(?:pt|st|ct|sa|scim|audit)\. | ops_ | AGE-SECRET-KEY-1 | v[24]\.local\.
   # Models
@@ -67,6 +68,8 @@ _PRIVATE_KEY = r"""(?x)
       | (?: (?:\s|\\[rn])*+ [A-Za-z0-9+/=]{20,}+ )++ )
   | Private-Lines:\ \d++ (?: \s++ [A-Za-z0-9+/=]{20,}+ )++
 """
+# The secret half of an AWS key has no prefix, but it follows the half that has.
+_AWS_SECRET = r"A[KS]IA[A-Z0-9]{16}\b[^\n]{0,40}?(?<![\w+/])(?![0-9a-f]{40})([A-Za-z0-9+/]{40})(?![\w+/])"
 _WEBHOOK = r"""(?x)
     (?: hooks\.slack\.com/(?:services|workflows|triggers)/ | discord(?:app)?\.com/api/webhooks/ | /bot(?=\d{8,10}:)
       | hooks\.zapier\.com/hooks/catch/ | webhook\.office\.com/webhookb2/ )
@@ -90,6 +93,10 @@ def tokens(text: str) -> Spans:
 
 def private_keys(text: str) -> Spans:
     return (match.span() for match in re.finditer(_PRIVATE_KEY, text))
+
+
+def aws_secrets(text: str) -> Spans:
+    return (match.span(1) for match in re.finditer(_AWS_SECRET, text) if case_changes(match[1]) > 2)
 
 
 def webhooks(text: str) -> Spans:
