@@ -396,3 +396,21 @@ def test_a_commit_refreshes_the_real_graph(tmp_path):
     with Index(str(shop.path)) as index:
         assert [found.path for found in index.graph.named("vat", 5)] == ["shop/tax.py"]
     assert shop.git("status", "--porcelain") == ""
+
+
+def test_the_real_check_sees_what_a_work_tree_is_committing(tmp_path):
+    shop = Repo.shop(tmp_path / "real")
+    shop.add(
+        "Pay knows no cart", kind="constraint", rule={"type": "forbid", "from": ["shop/pay.py"], "to": ["shop/cart.py"]}
+    )
+    shop.commit()
+    install(shop, check=True)
+    (shop.path / ".git/hooks/post-commit").unlink()
+    shop.git("worktree", "add", tmp_path / "linked")
+    linked = Repo(tmp_path / "linked")
+    linked.write({"shop/pay.py": "import shop.cart\n"})
+    refused = attempt(linked, "commit", "-am", "Break the rule")
+    assert refused.returncode == 1
+    assert "Pay knows no cart" in refused.stderr
+    linked.git("commit", "--allow-empty", "-m", "Leave it unstaged")
+    assert linked.git("status", "--porcelain") == "M shop/pay.py"

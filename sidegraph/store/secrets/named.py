@@ -120,7 +120,7 @@ def _stated_password(match: re.Match[str], value: Value) -> bool:
     if match["password"].lower() == "pass":
         noun = match["link"] == " is" or (not match["link"] and re.search(r"user \S+ $", before(match)))
         return bool(noun) and odd(value.text) and "(" not in value.text
-    ends_clause = not match.string.startswith(" ", value.span[1])
+    ends_clause = not match.string.startswith((" ", "'s "), value.span[1])
     stated = bool(re.search(r"(?:\b(?:is|was|to)|:)$", match["link"]))
     if _odd_in_prose(value.text) or (stated and ends_clause and odd(value.text)):
         return ends_clause or not value.text.isdigit()
