@@ -24,7 +24,7 @@ _HARM = re.compile(
 )
 _NOT_PROSE = re.compile(r"(?i)copyright|licen[sc]e|```|@(?:param|returns?|example)\b|^\W*(?:todo|fixme)\b")
 _SENTENCE = re.compile(r"(?<=[\w)`'\"]{2}[.!?]) (?=[A-Z`])")
-_DOCUMENTATION = ("///", "//!", "/**")
+_DOCUMENTATION = ("///", "//!", "/**", "#:")
 _MOST = 150
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 from posixpath import basename, dirname
 
@@ -12,6 +12,7 @@ from sidegraph.insight.commits import Commit
 from sidegraph.insight.miners.ground import Ground
 from sidegraph.insight.sources import is_aside
 from sidegraph.insight.suggestion import Suggestion
+from sidegraph.model.clock import DAY
 from sidegraph.model.text import count
 
 _FEWEST = 5
@@ -20,6 +21,8 @@ _INSEPARABLE = 0.6
 _WIDEST = 8  # Files in a commit.
 _CANDIDATES = 80
 _SAMPLE = 8
+_SAMPLED_FILES = 300
+_USUAL = 3
 _DATA = re.compile(r"\.(?:sql|proto|graphql|gql|thrift|html|erb|jinja2?|vue|svelte|s?css|json|ya?ml|toml|xml)$")
 _ROUTINE = re.compile(
     r"(?i)[-.]lock\.|shrinkwrap|change(?:log|s)|version|(?:^|/)(?:package|composer|cargo|pyproject|pom|setup)\."
@@ -43,8 +46,9 @@ def mine(ground: Ground) -> Iterator[Suggestion]:
     strong = [pair for pair, both in together.items() if len(both) >= _FEWEST and shares[pair] >= _CONFIDENCE]
     strong.sort(key=lambda pair: (-shares[pair] * len(together[pair]) ** 0.5, pair))
     taken: set[str] = set()
+    usual = _usual_words(ground) if strong else {}
     for pair in [pair for pair in strong if not _linked(ground, *pair)][:_CANDIDATES]:
-        if not taken.issuperset(pair) and (found := _suggestion(ground, pair, together[pair], changed)):
+        if not taken.issuperset(pair) and (found := _suggestion(ground, pair, together[pair], changed, usual)):
             taken.update(pair)
             yield found
 
@@ -67,15 +71,19 @@ def _linked(ground: Ground, one: str, other: str) -> bool:
     return False
 
 
-def _suggestion(ground: Ground, pair: tuple[str, str], both: list[Commit], changed: Counter[str]) -> Suggestion | None:
+def _suggestion(
+    ground: Ground, pair: tuple[str, str], both: list[Commit], changed: Counter[str], usual: dict[str, set[str]]
+) -> Suggestion | None:
     """The second kind of evidence is in the edits: they bring the same names or values to both files."""
     sample = both[:_SAMPLE]
     overlap = len(both) / (sum(changed[path] for path in pair) - len(both))
     shared = [_echo(ground, commit, pair) for commit in sample]
-    telling = [names for words in shared if (names := list(filter(_COINED.search, words)))]
+    kept = _words(ground.lines(pair[0])) & _words(ground.lines(pair[1]))
+    rare = {word for word in kept if _COINED.search(word) and len(usual.get(word, set()) - {*pair}) < _USUAL}
+    telling = [names for words in shared if (names := [word for word in words if word in rare])]
     # Any word or number will do for files that hardly ever change apart.
     echoes = telling if len(telling) >= 2 or overlap < _INSEPARABLE else list(filter(None, shared))
-    if len(echoes) < max(2, len(sample) // 2):
+    if len(echoes) < max(2, (len(sample) + 1) // 3):
         return None
     lead, other = sorted(pair, key=changed.__getitem__)
     names = list(dict.fromkeys(name for names in echoes for name in names[:2]))[:5]
@@ -86,6 +94,7 @@ def _suggestion(ground: Ground, pair: tuple[str, str], both: list[Commit], chang
         *(commit.cited() for commit in both[:3]),
     ]
     score = 0.2 + 0.3 * len(telling) / len(sample) + 0.3 * overlap**0.5 + 0.2 * ground.freshness(both[len(sample) // 2])
+    score *= min(1, 0.5 + len({commit.seconds // (30 * DAY) for commit in both}) / 10)  # A burst is one piece of work.
     fields = {"kind": "gotcha", "choice": f"When you change {lead}, check whether {other} needs the same change."}
     spots = (Spot("file", lead), Spot("file", other))
     return Suggestion("pair", score, f"{lead} changes together with {other}", evidence, fields, spots)
@@ -98,5 +107,19 @@ def _echo(ground: Ground, commit: Commit, pair: tuple[str, str]) -> list[str]:
 
 def _new_words(ground: Ground, blobs: str) -> set[str]:
     hunks = ground.log.hunks(blobs)
-    added, removed = (" ".join(line for hunk in hunks for line in hunk[side]) for side in (1, 0))
-    return set(_NAME.findall(added)) - set(_NAME.findall(removed))
+    added = _words(line for hunk in hunks for line in hunk.added)
+    return added - _words(line for hunk in hunks for line in hunk.removed)
+
+
+def _usual_words(ground: Ground) -> dict[str, set[str]]:
+    """The files of an even sample that have each word. Two files that use a popular helper are not tied by it."""
+    files = list(ground.product)
+    users = defaultdict(set)
+    for path in files[:: len(files) // _SAMPLED_FILES + 1]:
+        for word in _words(ground.lines(path)):
+            users[word].add(path)
+    return users
+
+
+def _words(lines: Iterable[str]) -> set[str]:
+    return set(_NAME.findall(" ".join(line for line in lines if not line.startswith(("//", "# ", "* ", "/*")))))

@@ -24,8 +24,8 @@ _HARM = re.compile(
     r"|incompatib\w+|unsound|corrupt\w*|panic\w*|bugs?|wrong|incorrect\w*|(?:does|did) ?n[o']t work)\b"
 )
 _PASSING = re.compile(
-    r"(?i)\b(?:accident\w*|by mistake|for now|temporar\w+|no longer|(?:not|un) ?(?:needed|necessary)|wrong branch|already|realiz\w+"
-    r"|re-?(?:land|appl|introduc)\w*|(?:next|minor|major|patch) (?:release|version))\b"
+    r"(?i)\b(?:accident\w*|by mistake|for now|temporar\w+|no longer|(?:not|un) ?(?:needed|necessary)|wrong branch"
+    r"|already|realiz\w+|re-?(?:land|appl|introduc)\w*|(?:next|minor|major|patch) (?:release|version))\b"
 )
 _CHORE = re.compile(
     r"(?i)\b(?:typos?|docs?|docstrings?|comments?|lint\w*|formatting|style|whitespace|bump\w*|changelog|chore"
