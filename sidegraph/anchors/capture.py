@@ -13,6 +13,7 @@ from sidegraph.model.anchor import Anchor
 from sidegraph.worktree import Tree, read_file
 
 _LOOKALIKES = 4
+_OVERLOADS = 12
 _NEIGHBOUR_FILES = 24
 _TELLING_LINES = 12
 
@@ -44,9 +45,11 @@ def capture(tree: Tree, path: str, symbol: Symbol | None, cache: Cache) -> Ancho
 
 def _of_symbol(tree: Tree, shape: Shape) -> Anchor:
     sketch, symbol, path = Sketch.of(shape.features), shape.body.symbol, shape.version.path
-    others = [each for each in shape.version.shapes if each.signature != shape.signature]
+    others = [each for each in shape.peers(3) if each.name != shape.name]
     others.sort(key=lambda each: -len(sketch.samples & each.features) / (len(shape.features) + len(each.features) + 1))
-    lookalikes = [each.label(shape.hash) for each in others[:_LOOKALIKES]] + _lookalike_files(tree, path, shape.lines)
+    lookalikes = [
+        each.label(shape.hash) for each in [*shape.overloads[:_OVERLOADS], *others[:_LOOKALIKES]]
+    ] + _lookalike_files(tree, path, shape.lines)
     return Anchor(
         kind=shape.kind,
         path=path,

@@ -4,9 +4,9 @@ import re
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from sidegraph.anchors.likeness import Rarity, path_likeness
+from sidegraph.anchors.likeness import Rarity, leaders, path_likeness
 from sidegraph.anchors.versions import Shape, Version
-from sidegraph.git import decode
+from sidegraph.git import decode, encode
 
 _FILES_EACH_WAY = 6
 _SMALL_HUNK = 8
@@ -24,30 +24,36 @@ class Edits:
     def __init__(self, versions: dict[str, tuple[Version, Version]]) -> None:
         """The old and the new version of each changed file."""
         self.versions = versions
-        self._lost = {path: _words(old.lines - new.lines) for path, (old, new) in versions.items()}
+        self._lost = {path: old.lines - new.lines for path, (old, new) in versions.items()}
+        self._gained = {path: new.lines - old.lines for path, (old, new) in versions.items()}
         self._hunks, self._uses = cache(self._diff), cache(self._hunks_using)
 
     def related(self, shape: Shape) -> tuple[str, ...]:
         """Its file, and those that gained or lost most of its words. To parse all of a large change would be slow."""
         if len(self.versions) <= 2 * _FILES_EACH_WAY:
             return tuple(self.versions)
-        own, wanted = shape.version.path, _words(shape.lines)
-        wanted |= _words(frozenset({shape.body.comments.encode()}))
+        own, wanted = shape.version.path, _words(shape.lines | {encode(shape.body.comments)})
         chosen = {own}
         for moved, rarity in self._words_moved:
             whole = rarity.weight(word for word in wanted if word in rarity) or 1
-            scores = {
-                path: rarity.weight(wanted & moved[path]) / whole + 0.3 * path_likeness(own, path) for path in moved
-            }
-            ranked = sorted(scores, key=lambda path: -scores[path])
+            shares = {path: rarity.weight(wanted & moved[path]) / whole for path in moved if path != own}
+            scores = {path: share + 0.3 * path_likeness(own, path) for path, share in shares.items()}
+            chosen.update(leaders(scores, 0.5)[:_FILES_EACH_WAY])
             # Among many near copies, a few chosen by chance would make a tie look like a clear lead.
-            close = (
-                [path for path in ranked[: 3 * _FILES_EACH_WAY] if scores[path] > scores[ranked[1]] - 0.1]
-                if ranked[1:]
-                else []
-            )
-            chosen.update(ranked[:_FILES_EACH_WAY], close)
+            chosen.update(path for path in leaders(scores, 0.1)[: 3 * _FILES_EACH_WAY] if shares[path] > 0.5)
         return tuple(sorted(chosen))
+
+    def moved_any(self, old: Shape, new: Shape) -> bool:
+        """Whether another file gained a good part of the old symbol's lines, or lost one of the new symbol's."""
+        return any(
+            3 * sum(map(len, lines & moved)) > sum(map(len, shape.lines))
+            for shape, lines, side in (
+                (old, old.lines - new.lines, self._gained),
+                (new, new.lines - old.lines, self._lost),
+            )
+            for path, moved in side.items()
+            if path != old.version.path
+        )
 
     def renamed(self, old: Shape, new: Shape) -> float:
         """1 if a line that used the old name is the same but for the new one, and less if it changed further."""
@@ -66,8 +72,8 @@ class Edits:
         return best
 
     def _hunks_using(self, name: str) -> list[_Hunk]:
-        word = name.encode()
-        paths = [path for path, lost in self._lost.items() if word in lost and self.versions[path][1].blob]
+        lost, word = self._words_moved[0][0], encode(name)
+        paths = [path for path in lost if word in lost[path] and self.versions[path][1].blob]
         hunks = (hunk for path in paths[:_MOST_FILES_USING] for hunk in self._hunks(path))
         return [hunk for hunk in hunks if len(_around(name, "".join(hunk.removed))) > 1]
 
@@ -84,8 +90,8 @@ class Edits:
 
     @cached_property
     def _words_moved(self) -> list[tuple[dict[str, frozenset[bytes]], Rarity]]:
-        gained = {path: _words(new.lines - old.lines) for path, (old, new) in self.versions.items()}
-        sides = [{path: found for path, found in side.items() if found} for side in (self._lost, gained)]
+        """The words that each file lost, then those that each gained."""
+        sides = [{path: _words(side[path]) for path in side if side[path]} for side in (self._lost, self._gained)]
         return [(side, Rarity(side.values())) for side in sides]
 
 

@@ -24,7 +24,7 @@ class Evidence:
         for new in news if len(news) > _FEW else ():
             for clue in self._clues(new):
                 self._holders[clue].append(new)
-        self.likeness, self.support = cache(self._likeness), cache(self._support)
+        self.likeness, self.support, self.renamed = cache(self._likeness), cache(self._support), cache(edits.renamed)
         self._file_likeness = cache(self._compare_files)
 
     def shortlist(self, old: Shape) -> list[Shape]:
@@ -51,7 +51,7 @@ class Evidence:
         """From all but the body: names, comments, callers, and the rest of a file that was removed."""
         score = 0.35 * name_likeness(old.body.own_name, new.body.own_name) + 0.05 * (old.params == new.params != "")
         score += 0.2 * self._comments.likeness(words(old.body.comments), words(new.body.comments))
-        score += 0.3 * self._edits.renamed(old, new) + 0.04 * path_likeness(old.version.path, new.version.path)
+        score += 0.3 * self.renamed(old, new) + 0.04 * path_likeness(old.version.path, new.version.path)
         if not self._edits.versions[old.version.path][1].blob:
             score += 0.3 * self._file_likeness(old.version, new.version)
         return score + 0.15 * (old.hash == new.hash and len(old.tokens) > 20)

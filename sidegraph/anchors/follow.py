@@ -1,6 +1,8 @@
 """Where anchors are now: a pure function of each anchor, HEAD's history and the work tree."""
 
-from collections.abc import Callable, Sequence
+import contextlib
+import gc
+from collections.abc import Callable, Iterator, Sequence
 
 from sidegraph.anchors import METHOD
 from sidegraph.cache import Cache
@@ -17,7 +19,7 @@ def follow(
         from sidegraph.anchors.tracker import Tracker
         from sidegraph.anchors.versions import Versions
 
-        with Versions(tree, cache) as versions:
+        with _rare_collections(), Versions(tree, cache) as versions:
             tracker = Tracker(versions, cache)
             for done, at in enumerate(rest, 1):
                 places[at] = tracker.place(anchors[at])
@@ -38,3 +40,14 @@ def _untouched(tree: Tree, anchor: Anchor) -> Place | None:
     if path in tree.files and tree.files[path] == get("blob") and get("method") == METHOD:
         return Place("found", path, get("symbol"), get("line"), get("end_line"), get("hash"), basis="file")
     return None
+
+
+@contextlib.contextmanager
+def _rare_collections() -> Iterator[None]:
+    """At its usual pace, Python's collector spends a third of the time on looking through parsed versions."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000, 2, 2)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)

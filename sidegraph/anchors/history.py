@@ -48,7 +48,7 @@ class History:
         """The steps of all merged branches that are no ancestors of a commit. They do not join end to end."""
         floor = floor if floor in self.parents else ""
         if floor not in self._branches_since:
-            known = self._on_mainline | self.ancestors(floor)
+            known = self.on_mainline | self.ancestors(floor)
             steps = [
                 Step(parents[0], commit) for commit, parents in self.parents.items() if parents and commit not in known
             ]
@@ -59,14 +59,14 @@ class History:
         """For each branch that a step merged, the way from its fork through the merge."""
         first, *tips = self.parents.get(step.commit) or [""]
         return [
-            Route(self, [Step(tip, step.commit), *self._first_parents(tip, self._on_mainline)])
+            Route(self, [Step(tip, step.commit), *self._first_parents(tip, self.on_mainline)])
             for tip in tips
             if step.parent == first
         ]
 
     def changed_since(self, commit: str) -> set[str] | None:
         """The paths, if the commit is on the mainline."""
-        if commit not in self._on_mainline:
+        if commit not in self.on_mainline:
             return None
         steps = list(takewhile(lambda step: step.commit != commit, self.mainline.steps))
         self.load(steps)
@@ -79,7 +79,7 @@ class History:
     def onwards(self, commit: str) -> "Route":
         """A way from a commit of a merged branch to the work tree."""
         steps = []
-        while commit not in self._on_mainline:
+        while commit not in self.on_mainline:
             steps.append(Step(commit, self._child[commit]))
             commit = self._child[commit]
         joined = [step.parent for step in self.mainline.steps].index(commit)
@@ -124,7 +124,7 @@ class History:
         return digest(encode(repr(self.changes(self.uncommitted))))
 
     @cached_property
-    def _on_mainline(self) -> set[str]:
+    def on_mainline(self) -> set[str]:
         return {step.parent for step in self.mainline.steps}
 
     @cached_property

@@ -62,7 +62,7 @@ class Matching:
         displaced = set()
         for old, options in self._options.items():
             for new in options:
-                if old in kept or new in kept:
+                if (old in kept or new in kept) and not _is_slight(old) and new.parent is not edited.get(old, new):
                     own = max(kept.get(old, 0), kept.get(new, 0))
                     bar = 0.5 if old.body.own_name == new.body.own_name else 0.7
                     if likeness(old, new) > max(own + 0.25, bar) or (old.hash == new.hash and own < 1):
@@ -81,7 +81,8 @@ class Matching:
         body = max(self._evidence.likeness(old, new), 0.8 * context.shared_members(old, new))
         if self._namesakes.get(old) is new:  # It was displaced, so its name and place say nothing.
             return body
-        if body < _LEAST_LIKENESS and old.body.own_name != new.body.own_name:
+        named = old.body.own_name == new.body.own_name
+        if not named and body < (_LEAST_LIKENESS if self._evidence.renamed(old, new) else 2 * _LEAST_LIKENESS):
             return 0.0
         scope = context.same_scope(old, new)
         if body < _LEAST_LIKENESS and scope < 1:
@@ -107,6 +108,11 @@ class Matching:
     def _margin(self, old: Shape, scores: Scores) -> float:
         """The more a symbol changed, the less a small lead says."""
         return 0.03 + 0.12 * (1 - max((self._evidence.likeness(old, new) for new in scores), default=1))
+
+
+def _is_slight(shape: Shape) -> bool:
+    """Two of these may be equal by chance, as when one constant takes the value that another had."""
+    return len(shape.tokens) < (20 if shape.kind == "constant" else 8)
 
 
 def _namesakes(olds: list[Shape], news: list[Shape]) -> dict[Shape, Shape]:

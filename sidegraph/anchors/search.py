@@ -30,7 +30,7 @@ class Search:
         wanted, own = Wanted.of(anchor), anchor["path"]
         stayed = own in self._files and self._has_stayed(anchor)
         paths = [own] if stayed else _nearest_first(own, [path for path in paths if may_move(own, path)])
-        name = encode(_last(wanted.name))
+        name = encode(wanted.own_name)
         mentioning = [version.path for version in self._read(paths[_NEAREST_FILES:]) if name in version.source]
         scores: dict[Spot, float] = {}
         definers = 0
@@ -41,7 +41,7 @@ class Search:
                 scores |= {Spot._make(spot): score for spot, score in rows}
                 definers += defines
         for spot in scores:
-            if definers > 1 and spot.symbol != wanted.name and _last(spot.symbol or "") == _last(wanted.name):
+            if definers > 1 and spot.symbol != wanted.name and _last(spot.symbol or "") == wanted.own_name:
                 scores[spot] -= _COMMON_NAME * (spot.path != own)
         return leaders({spot: score for spot, score in scores.items() if score >= _BAR}, _MARGIN)
 
@@ -110,7 +110,7 @@ class Search:
         for namesake in namesakes(wanted, version)[:1] if path == own else ():
             if namesake in scores:
                 scores[namesake] = max(scores[namesake], _NAMESAKE if namesake.params == wanted.params else _BAR)
-        defines = any(_last(shape.name) == _last(wanted.name) for shape in version.shapes)
+        defines = any(_last(shape.name) == wanted.own_name for shape in version.shapes)
         return defines, [(tuple(shape.spot), score) for shape, score in scores.items() if score >= _BAR]
 
     def _score(self, anchor: Anchor, wanted: Wanted, sketch: Sketch, shape: Shape) -> float:

@@ -7,9 +7,8 @@ from sidegraph.anchors.history import History, Step
 from sidegraph.anchors.likeness import overlap, stem
 from sidegraph.anchors.match import Matching
 from sidegraph.anchors.recognise import Wanted, namesakes, recognise
-from sidegraph.anchors.versions import Spot, Versions
+from sidegraph.anchors.versions import Shape, Spot, Version, Versions
 from sidegraph.git import encode
-from sidegraph.graph.extract import language_of
 from sidegraph.graph.language import language_for
 
 _SAME_AGAIN = 0.8
@@ -19,40 +18,40 @@ _TOO_SHORT_TO_TELL = 20
 class SymbolSteps:
     def __init__(self, versions: Versions, history: History) -> None:
         self._versions, self._history = versions, history
-        self._matching = lru_cache(16)(Matching)
+        self._matching = lru_cache(4)(Matching)
         self._edits = lru_cache(4)(self._read_edits)
 
     def stays(self, spot: Spot, blob: str) -> list[Spot]:
         """The symbol in another version of its file, if it is plainly there."""
-        return self._versions.spots(spot.path, ("stays", spot, blob), lambda: self._in(spot, spot.path, blob))
+        return self._versions.spots(spot.path, ("stays", spot, blob), lambda: self._plainly_in(spot, spot.path, blob))
 
     def successors(self, step: Step, spot: Spot) -> list[Spot]:
-        return self._versions.spots(
-            spot.path, ("became", spot, self._history.name(step)), lambda: self._after(step, spot)
-        )
+        key = ("became", spot, self._history.name(step))
+        return self._versions.spots(spot.path, key, lambda: self._successors(step, spot))
 
     def arrivals(self, step: Step, spot: Spot, anywhere: bool) -> list[Spot]:
         """What the step added that is the symbol all but unchanged: in its own file, or in any."""
         key = ("arrived", spot, anywhere, self._history.name(step))
         return self._versions.spots(spot.path, key, lambda: self._arrivals(step, spot, anywhere))
 
-    def _in(self, spot: Spot, path: str, blob: str) -> list[Spot]:
-        old, version = self._versions.shape(spot), self._versions.at(path, blob)
-        wanted = Wanted.like(old)
-        for new in namesakes(wanted, version)[:1]:
-            if new.body.text == old.body.text:
-                return [new.spot]
-        found = recognise(wanted, version)
+    def _plainly_in(self, spot: Spot, path: str, blob: str) -> list[Spot]:
+        wanted = self._versions.remember(
+            spot.path, ("wanted", spot), lambda: (*Wanted.like(self._versions.shape(spot)),)
+        )
+        found = recognise(Wanted._make(wanted), self._versions.at(path, blob))
         return [found.spot] if found else []
 
-    def _after(self, step: Step, spot: Spot) -> list[Spot]:
+    def _successors(self, step: Step, spot: Spot) -> list[Spot]:
         changes = self._history.changes(step)
+        paths = tuple(path for path in changes if may_move(spot.path, path))
         if not changes[spot.path][1]:
-            added = [path for path, (old, _) in changes.items() if not old and stem(path) == stem(spot.path)]
-            if len(added) == 1 and language_of(added[0]) and (found := self._in(spot, added[0], changes[added[0]][1])):
+            added = [path for path in paths if not changes[path][0] and stem(path) == stem(spot.path)]
+            if len(added) == 1 and (found := self._plainly_in(spot, added[0], changes[added[0]][1])):
                 return found
-        edits = self._edits(step, tuple(path for path in changes if may_move(spot.path, path)))
-        return [new.spot for new in self._matching(edits, edits.related(self._versions.shape(spot))).successors(spot)]
+        old, edits = self._versions.shape(spot), self._edits(step, paths)
+        if rewritten := _rewritten_in_place(old, edits):
+            return [rewritten.spot]
+        return [new.spot for new in self._matching(edits, edits.related(old)).successors(spot)]
 
     def _read_edits(self, step: Step, paths: tuple[str, ...]) -> Edits:
         changes, at = self._history.changes(step), self._versions.at
@@ -63,23 +62,37 @@ class SymbolSteps:
         distinct = len(old.tokens) >= _TOO_SHORT_TO_TELL
         found = []
         for path in changes if anywhere and distinct else changes.keys() & {spot.path}:
-            if not may_move(spot.path, path):
-                continue
-            before, after = (self._versions.at(path, blob) for blob in changes[path])
-            if encode(old.body.own_name) in after.source:
-                for new in after.shapes:
-                    same_name = new.body.own_name == old.body.own_name if distinct else new.name == old.name
-                    if same_name and overlap(old.features, new.features) >= _SAME_AGAIN:
-                        if all(each.signature != new.signature for each in before.shapes):
-                            found.append(new.spot)
+            if may_move(spot.path, path):
+                before, after = (self._versions.at(path, blob) for blob in changes[path])
+                found += [new.spot for new in _new_copies(old, before, after) if distinct or new.name == old.name]
         return found
 
 
 def may_move(path: str, other: str) -> bool:
     """Code stays in its family of languages, unless its file is translated."""
-    language, other_language = language_for(path), language_for(other)
-    if not language or not other_language:
-        return False
-    return (language.family or language.name) == (other_language.family or other_language.name) or stem(path) == stem(
-        other
-    )
+    one, another = language_for(path), language_for(other)
+    return bool(one and another and (one.family == another.family or stem(path) == stem(other)))
+
+
+def _rewritten_in_place(old: Shape, edits: Edits) -> Shape | None:
+    """Its namesake, if nothing hints that a body moved. That saves parsing the rest of the change."""
+    found = namesakes(Wanted.like(old), edits.versions[old.version.path][1])
+    if len(found) != 1 or found[0].params != old.params or len(found[0].tokens) < 0.7 * len(old.tokens):
+        return None
+    new = found[0]
+    bar = overlap(old.features, new.features)
+    rivalled = any(overlap(old.features, each.features) > max(bar, 0.4) for each in new.peers(2))
+    return None if rivalled or edits.moved_any(old, new) else new
+
+
+def _new_copies(old: Shape, before: Version, after: Version) -> list[Shape]:
+    name = encode(old.body.own_name)
+    if after.source.count(name) <= before.source.count(name):
+        return []
+    return [
+        new
+        for new in after.shapes
+        if new.body.own_name == old.body.own_name
+        and overlap(old.features, new.features) >= _SAME_AGAIN
+        and all(each.signature != new.signature for each in before.shapes)
+    ]

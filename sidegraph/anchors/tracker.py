@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 
@@ -56,10 +56,13 @@ class Tracker:
         return self._versions.spots(path, ("recognised", path, wanted, blob), look)
 
     def _by_history(self, anchor: Anchor) -> Outcome | None:
-        """From the newest version in which it is plainly there."""
+        """From a version in which it is plainly there."""
         history, path, floor = self._history, anchor["path"], anchor.get("commit", "")
         walker = Walker(history, self._symbols if anchor.get("symbol") else self._files, floor)
-        for position in history.mainline.back(path, floor):
+        positions: Iterable[int] = history.mainline.back(path, floor)
+        if floor in history.on_mainline:  # The version that was anchored is the likeliest.
+            positions = reversed(list(positions))
+        for position in positions:
             for spot in self._recognise(anchor, history.changes(history.mainline.steps[position])[path][0]):
                 return walker.walk(history.mainline, position + 1, spot)
         branches = history.branches_since(floor)

@@ -84,6 +84,16 @@ class Shape:
         """How an anchor with that hash knows it. If it takes over that anchor's body, it is no longer the same."""
         return f"{self.signature} {self.hash == other_hash}"
 
+    @property
+    def overloads(self) -> list["Shape"]:
+        return [each for each in self.version.shapes if each.name == self.name and each.params != self.params]
+
+    def peers(self, ratio: float) -> list["Shape"]:
+        """The others in its file that are of about its size."""
+        size = len(self.body.text)
+        others = (each for each in self.version.shapes if each is not self)
+        return [each for each in others if size / ratio < len(each.body.text) < size * ratio]
+
     def is_at(self, spot: Spot) -> bool:
         own = (self.version.path, self.name, self.params, self.body.symbol.line)
         return own == (spot.path, spot.symbol, spot.params, spot.line)
@@ -172,7 +182,7 @@ class Versions:
             return Version(path, blob, None)
         on_disk = read_file(self.tree.git.root, path) if self.tree.files.get(path) == blob else None
         if on_disk is not None and is_blob(on_disk, blob):
-            return Version(path, blob, on_disk)
+            return _from_disk(path, blob, on_disk)
         stored = self._objects.read(blob)
         if stored is not None:
             return Version(path, blob, stored if len(stored) <= MAX_BYTES else None)
@@ -180,6 +190,12 @@ class Versions:
             raise Absent
         self._trusted = False  # It went through a filter of git's, or has changed since the scan.
         return Version(path, blob, on_disk)
+
+
+@lru_cache(16)
+def _from_disk(path: str, blob: str, source: bytes) -> Version:
+    """Kept between calls, since many anchors may be captured in one file."""
+    return Version(path, blob, source)
 
 
 def _lines(text: bytes) -> frozenset[bytes]:

@@ -9,6 +9,7 @@ from sidegraph.anchors.versions import Spot
 
 MOST_CANDIDATES = 5
 _NEARBY_STEPS = 5
+_FIRST_STRIDE = 16
 
 
 class Outcome(NamedTuple):
@@ -32,7 +33,10 @@ class Walker(NamedTuple):
         trail: list[Spot] = []
         local = True
         while later := route.after(position, spot.path):
-            position, step = later[0], route.steps[later[0]]
+            kept, spot = self._leap(spot, [self.history.changes(route.steps[each])[spot.path][1] for each in later])
+            if kept == len(later):
+                break
+            position, step = later[kept], route.steps[later[kept]]
             found = self.steps.stays(spot, self.history.changes(step)[spot.path][1])
             if not found:
                 found = self.steps.successors(step, spot)
@@ -49,18 +53,28 @@ class Walker(NamedTuple):
             spot = found[0]
         return Outcome([spot], trail, local=local)
 
+    def _leap(self, spot: Spot, blobs: list[str]) -> tuple[int, Spot]:
+        """Through how many of these versions of its file it plainly stays, and where it stands in the last of them.
+
+        Few are parsed. New commits do not change which, so that the cache keeps its worth.
+        """
+        end = blobs.index("") if "" in blobs else len(blobs)
+        kept, last, stride = 0, spot, _FIRST_STRIDE
+        while stride and kept < end:
+            reach = min(kept + stride, end)
+            if found := self.steps.stays(spot, blobs[reach - 1]):
+                kept, last = reach, found[0]
+            else:
+                end, stride = reach - 1, stride // 2
+        return kept, last
+
     def _through_branch(self, step: Step, spot: Spot) -> list[Spot]:
         """What is too much change for one merge may be plain commit by commit."""
         for branch in self.history.branches(step):
-            for position in reversed(list(branch.back(spot.path))):
-                for start in self.steps.stays(spot, self.history.changes(branch.steps[position])[spot.path][0]):
-                    outcome = self.walk(branch, position + 1, start)
-                    if outcome.sure:
+            for first in list(branch.back(spot.path))[-1:]:
+                for start in self.steps.stays(spot, self.history.changes(branch.steps[first])[spot.path][0]):
+                    if (outcome := self.walk(branch, first + 1, start)).sure:
                         return outcome.spots
-                    break
-                else:
-                    continue
-                break
         return []
 
     def _elsewhen(self, route: Route, position: int, spot: Spot, trail: list[Spot]) -> tuple[int, list[Spot]]:
