@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 from sidegraph.errors import SidegraphError
 
 T = TypeVar("T")
-Row = tuple[Any, ...]
 
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _UNWRITABLE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
@@ -27,7 +26,7 @@ class Database:
         self._connection: sqlite3.Connection | None = None
         self._writing = False
 
-    def rows(self, sql: str, *args: object) -> list[Row]:
+    def rows(self, sql: str, *args: object) -> list[Any]:
         try:
             return self._open().execute(sql, args).fetchall()
         except sqlite3.DatabaseError as error:

@@ -80,8 +80,8 @@ def change(
             freed = [slot for anchor in found for slot in anchor["slots"]]
             slots |= dict.fromkeys(freed)
             if new is not None:
-                first, *overloads = anchors_for(index, [new]) or [None]
-                slots |= {freed[0]: first} | {_new_slot(card): anchor for anchor in overloads}
+                for number, anchor in enumerate(anchors_for(index, [new])):
+                    slots[_new_slot(card) if number else freed[0]] = anchor
         kept = [anchor for anchor in card["anchors"] if anchor["state"] in LIVE and anchor["slots"][0] not in slots]
         slots |= additions(card | {"anchors": kept}, anchors_for(index, add))
         if card["scope"] == "global" and any(slots.values()):
@@ -111,7 +111,7 @@ def confirm(index: Index, by: Actor, prefixes: Sequence[str]) -> list[str]:
 
     def work() -> list[str]:
         found = [cards.card(index, prefix) for prefix in prefixes]
-        slots = {}
+        slots: dict[str, Anchor] = {}
         for card in found:
             live = [anchor for anchor in card["anchors"] if anchor["state"] in LIVE]
             if not live:

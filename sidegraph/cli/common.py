@@ -5,8 +5,8 @@ import json
 import re
 import sys
 import time
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
 
 import click
 
@@ -17,6 +17,8 @@ from sidegraph.model.records import Json
 from sidegraph.model.text import count
 from sidegraph.recall import render
 from sidegraph.recall.answer import Answer, answer
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
 
@@ -91,7 +93,7 @@ def complete_id(ctx: click.Context, parameter: click.Parameter, start: str) -> l
     return []
 
 
-def id_argument(name: str = "record", **options: Any) -> Any:
+def id_argument(name: str = "record", **options: Any) -> Callable[[F], F]:
     return click.argument(name, metavar="ID…" if options.get("nargs") else "ID", shell_complete=complete_id, **options)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sidegraph.capture import verdicts
+from sidegraph.exchange.importing import changed_documents
 from sidegraph.health import past
 from sidegraph.health.finding import Finding
 from sidegraph.health.verify import verify
@@ -20,6 +21,10 @@ def examine(index: Index) -> list[Finding]:
     findings = [*verify(index), *_lost_by_git(index), *_setup(index)]
     for card in troubled(index):
         findings += _of_record(card)
+    for card in changed_documents(index):
+        path = inline(card["origin"]["path"])
+        message = f"{path} has changed since it was imported as {inline(card['title'], 80)!r}."
+        findings.append(Finding("document", message, f"`sidegraph import {path}` supersedes the record.", card["id"]))
     return sorted(findings, key=lambda finding: not finding.serious)
 
 

@@ -56,7 +56,8 @@ class Index:
         self.db = Database(path, tables.SCHEMA, refill=self.update)
         self.scanned: Tree | None = None
         """The work tree, once all of it has been checked for this request."""
-        self._last_seen: Tree | None = None
+        self.seen: Tree | None = None
+        """The work tree as the index last saw it."""
         self._graphed: Tree | None = None
 
     def __enter__(self) -> Index:
@@ -92,8 +93,8 @@ class Index:
         elif changed := self._changed(paths):
             from sidegraph.index import update
 
-            update.files(self, changed)
-        elif not stamps.hold(self.meta("store_stamps")):
+            update.some_files(self, changed)
+        if not self.scanned and not stamps.hold(self.meta("store_stamps")):
             self.reread()
         return self
 
@@ -111,8 +112,8 @@ class Index:
         code = self.db.column(
             f"SELECT path FROM slots WHERE record {AMONG} AND kind NOT IN ('folder', 'domain')", listed
         )
-        if changed := self._changed(code):
-            self.update(changed)
+        if self._changed(code):
+            self.glance(code)
         elif not stamps.hold(stored):
             self.reread(every_file=True)
         else:
@@ -159,8 +160,8 @@ class Index:
         """The work tree. After only a `glance`, it is sure to be right about the paths that were checked."""
         from sidegraph.index import files
 
-        self._last_seen = self._last_seen or self.scanned or files.last_seen(self)
-        return self.scanned or self._last_seen
+        self.seen = self.scanned or self.seen or files.last_seen(self)
+        return self.seen
 
     @cached_property
     def graph(self) -> Graph:

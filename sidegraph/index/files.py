@@ -2,31 +2,27 @@
 
 import os
 from collections.abc import Collection
-from typing import TYPE_CHECKING
 
 from sidegraph.index.core import Index
 from sidegraph.index.stamps import stamp
-
-if TYPE_CHECKING:
-    from sidegraph.worktree import Tree
+from sidegraph.worktree import Tree
 
 
-def save(index: Index, tree: "Tree", asked: Collection[str], since: int) -> set[str]:
+def save(index: Index, tree: Tree, asked: Collection[str], since: int) -> set[str]:
     """Give the paths whose content changed, appeared or vanished."""
-    changed = {path for path, _ in _blobs(index).items() ^ tree.files.items()}
-    unsure = index.db.column("SELECT path FROM files WHERE stamp = ''")
-    rows = [
-        (path, tree.files.get(path), stamp(os.path.join(index.root, path), since))
-        for path in sorted({*changed, *asked, *unsure})
-    ]
-    index.db.many("REPLACE INTO files VALUES (?, ?, ?)", rows)
-    index.set_meta("dirty", sorted(tree.dirty))
+    before = _blobs(index)
+    changed = set() if before == tree.files else {path for path, _ in before.items() ^ tree.files.items()}
+    restamp(index, tree, {*changed, *asked, *index.db.column("SELECT path FROM files WHERE stamp = ''")}, since)
     return changed
 
 
-def last_seen(index: Index) -> "Tree":
-    from sidegraph.worktree import Tree
+def restamp(index: Index, tree: Tree, paths: Collection[str], since: int) -> None:
+    rows = [(path, tree.files.get(path), stamp(os.path.join(index.root, path), since)) for path in sorted(paths)]
+    index.db.many("REPLACE INTO files VALUES (?, ?, ?)", rows)
+    index.set_meta("dirty", sorted(tree.dirty))
 
+
+def last_seen(index: Index) -> Tree:
     return Tree(index.git, index.meta("history")[0], _blobs(index), frozenset(index.meta("dirty")))
 
 

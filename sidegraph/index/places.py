@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from sidegraph.index import cards
+from sidegraph.index import cards, paths
 from sidegraph.index.core import Index
 from sidegraph.index.tables import AMONG
 from sidegraph.model.anchor import LIVE, Anchor, Candidate, Place
@@ -18,7 +18,10 @@ def forget(index: Index, changed: Collection[str], *, head_moved: bool) -> None:
     sql = "UPDATE slots SET basis = NULL WHERE "
     if changed:
         listed = json.dumps(list(changed))
-        index.db.rows(sql + f"basis = 'tree' OR path {AMONG} OR home {AMONG}", listed, listed)
+        folders = json.dumps(list({folder for path in changed for folder in paths.ancestors(path)}))
+        in_place = "kind = 'folder' AND state = 'current' AND path = home"
+        index.db.rows(sql + f"basis = 'tree' AND (NOT ({in_place}) OR path {AMONG})", folders)
+        index.db.rows(sql + f"path {AMONG} OR home {AMONG}", listed, listed)
     if head_moved:
         index.db.rows(sql + "basis IN ('tree', 'history')")
 
@@ -34,7 +37,8 @@ def follow_pending(index: Index, tree: "Tree | None") -> bool:
     wanted = [anchor for anchors, _ in specs for anchor in anchors if anchor["kind"] != "domain"]
     if tree is None:
         tree = index.tree
-        if any(tree.files.get(anchor["path"], "") != anchor.get("blob") for anchor in wanted):
+        unsure = (anchor for anchor in wanted if tree.files.get(anchor["path"], "") != anchor.get("blob"))
+        if not all(anchor["kind"] == paths.kind_of(index, anchor["path"]) == "folder" for anchor in unsure):
             return False
     found = iter(follow(tree, wanted, index.cache, lambda done, total: index.progress("Following code", done, total)))
     rows = []

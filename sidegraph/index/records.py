@@ -130,9 +130,9 @@ def _card(standing: Standing, scope: str, by_id: dict[str, Standing]) -> Json:
 
 def _insert(index: Index, standing: Standing, card: Json, slots: list[tuple[str, str, Slot]]) -> None:
     record = standing.record
-    # An anchor that an agent added never narrows a record that applied everywhere.
+    # An agent's anchor never narrows a record, and a document that names no code does not apply everywhere.
     narrowed = any(role != "watch" and not found.by_agent for _, role, found in slots)
-    wide = not narrowed and not card["origin"] and card["kind"] in DECISIONS
+    wide = not narrowed and (card["origin"] or {"wide": True}).get("wide") is True and card["kind"] in DECISIONS
     session = record.get("session", "-") if card["scope"] == "session" else None
     index.db.rows(
         "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",

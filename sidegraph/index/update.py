@@ -4,16 +4,16 @@ import os
 import time
 from collections.abc import Collection
 
-from sidegraph.git import Git
-from sidegraph.index import entries, places, stamps
-from sidegraph.index import files as file_table
+from sidegraph.git import Git, encode
+from sidegraph.index import files, places, stamps
 from sidegraph.index.core import Index
+from sidegraph.worktree import Tree, blob_ids, scan
 
-_HEAD_FILES = ("HEAD", "packed-refs", "reftable/tables.list", "shallow")
+_HEAD_FILES = ("shallow", "HEAD", "packed-refs", "reftable/tables.list")
 
 
 def everything(index: Index, asked: Collection[str] = ()) -> None:
-    from sidegraph.worktree import scan
+    from sidegraph.index import entries
 
     since = time.time_ns()
     known = index.meta("git_stamps")
@@ -21,32 +21,66 @@ def everything(index: Index, asked: Collection[str] = ()) -> None:
     tree = scan(index.git)
 
     def work() -> None:
-        history = [tree.head, git_stamps[next(path for path in git_stamps if path.endswith("shallow"))]]
+        history = [tree.head, next(iter(git_stamps.values()))]  # Deepening a shallow clone changes history too.
         moved = history != index.meta("history")
         index.scanned = tree
         index.set_meta("git_stamps", git_stamps)
         index.set_meta("history", history)
         if git_stamps is not known:
             index.set_meta("git_folder", index.git.common_dir)
-        places.forget(index, file_table.save(index, tree, asked, since), head_moved=moved)
+        places.forget(index, files.save(index, tree, asked, since), head_moved=moved)
         entries.update(index, every_file=True)
         places.follow_pending(index, tree)
 
     index.db.write(work)
 
 
-def files(index: Index, changed: Collection[str]) -> None:
-    """Some files that were asked about have changed."""
-    everything(index, changed)
+def some_files(index: Index, changed: Collection[str]) -> None:
+    """After an ordinary edit, look at those files alone. If code may have come or gone, look everywhere."""
+    since = time.time_ns()
+
+    def work() -> bool:
+        before = files.last_seen(index)
+        known = [path for path in changed if path in before.files]
+        blobs = blob_ids(index.git, known)
+        edited = {path for path in known if blobs.get(path) != before.files[path]}
+        tree = before._replace(files={**before.files, **blobs}, dirty=before.dirty | edited)
+        if len(blobs) < len(known) or not _ignored(index, [path for path in changed if path not in before.files]):
+            return False
+        if not all(_same_symbols(index, path, before, tree) for path in edited):
+            return False
+        files.restamp(index, tree, changed, since)
+        places.forget(index, edited, head_moved=False)
+        index.seen = tree
+        return places.follow_pending(index, tree)
+
+    if not index.db.write(work):
+        everything(index, changed)
 
 
 def stores(index: Index, *, every_file: bool) -> None:
+    from sidegraph.index import entries
+
     def work() -> bool:
         entries.update(index, every_file=every_file)
         return places.follow_pending(index, index.scanned)
 
     if not index.db.write(work):
         everything(index)
+
+
+def _ignored(index: Index, paths: list[str]) -> bool:
+    listing = encode("".join(f"{path}\0" for path in paths))
+    ignored = index.git.run("check-ignore", "-z", "--stdin", stdin=listing, check=False) if paths else b""
+    return ignored.count(0) == len(paths)
+
+
+def _same_symbols(index: Index, path: str, before: Tree, after: Tree) -> bool:
+    from sidegraph.graph.extract import cached_facts, facts_of
+
+    old = cached_facts(path, before.files[path], index.cache)
+    new = facts_of(after, path, index.cache)
+    return old is not None and [symbol.name for symbol in old.symbols] == [symbol.name for symbol in new.symbols]
 
 
 def _head_files(git: Git) -> list[str]:

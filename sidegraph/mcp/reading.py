@@ -5,8 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from sidegraph.health.check import check
 from sidegraph.index import usage
 from sidegraph.index.core import Index
+from sidegraph.insight import contents
 from sidegraph.mcp.request import Call, elsewhere, opened
 from sidegraph.recall import context, history
 from sidegraph.recall.answer import Answer, checked
@@ -69,9 +71,23 @@ def query_structure(call: Call, files: Files = (), entities: Entities = ()) -> s
         return "\n".join([structure(index, [*files, *entities]), *elsewhere(index)])
 
 
+def drill_down(call: Call, domain: Annotated[str, Field(description="Its slug")] = "") -> str:
+    """One area of the code base with its records. With none: the table of contents, and areas that have no name."""
+    with opened(call) as index:
+        return _delivered(index, "drill_down", contents.drill_down(index, domain))
+
+
+def check_changes(
+    call: Call, base: Annotated[str, Field(description="A git ref. Default: HEAD")] = "", files: Files = ()
+) -> str:
+    """Call after editing: the verdict of the rules in force, and the records whose code the change touches."""
+    with opened(call, files) as index:
+        return "\n".join([check(index, base or None, files).text(), *elsewhere(index)])
+
+
 def _delivered(index: Index, via: str, found: Answer) -> str:
     usage.delivered(index, via, found.ids, len(found.text))
     return "\n".join([found.text, *elsewhere(index)])
 
 
-TOOLS = (get_task_context, retrieve_decisions, get_entity_history, query_structure)
+TOOLS = (get_task_context, retrieve_decisions, get_entity_history, query_structure, drill_down, check_changes)

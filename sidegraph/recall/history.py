@@ -3,7 +3,7 @@
 import contextlib
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from sidegraph.errors import NotFound
 from sidegraph.index import cards, records, targets
@@ -95,11 +95,8 @@ def event_line(event: Json) -> str:
     if titles := event.get("titles"):
         many = f"{count(len(event['records']), 'record')}: " if len(event["records"]) > 1 else ""
         text += f"  {many}{inline('; '.join(titles), 100)}"
-    return (
-        text
-        + " (undone)" * event.get("undone", False)
-        + (f" ({inline(event['reason'], 300)})" if event["reason"] else "")
-    )
+    remarks = ["undone"] * bool(event.get("undone")) + [inline(event["reason"], 300)] * bool(event["reason"])
+    return text + "".join(f" ({remark})" for remark in remarks)
 
 
 def blame(index: Index, target: str) -> tuple[Answer, list[Json]]:
@@ -143,5 +140,4 @@ def _timeline(history: History) -> list[Json]:
 
 
 def _event(event: Json) -> Json:
-    fields: Iterable[str] = ("id", "verb", "by", "at", "reason", "records")
-    return {name: event.get(name, "") for name in fields}
+    return {name: event.get(name, "") for name in ("id", "verb", "by", "at", "reason", "records")}

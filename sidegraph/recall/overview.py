@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from sidegraph.index import cards
 from sidegraph.index.core import STORE, Index
-from sidegraph.index.domains import domains
+from sidegraph.index.domains import Domain, domains
 from sidegraph.model.records import MISTAKES
 from sidegraph.model.text import count, inline
 from sidegraph.recall import render
@@ -40,17 +40,11 @@ def anchored(index: Index) -> dict[str, dict[str, str]]:
     return found
 
 
-def members(index: Index) -> dict[str, dict[str, str]]:
+def members(index: Index, known: dict[str, Domain]) -> dict[str, dict[str, str]]:
     """The kind of each accepted record, by domain and id. A record belongs to the domains of its anchors."""
-    known = domains(index)
     by_path = anchored(index) if known else {}
     return {
-        slug: {
-            record: kind
-            for path, kinds in by_path.items()
-            if path == f"domain:{slug}" or domain.covers(path)
-            for record, kind in kinds.items()
-        }
+        slug: {record: kind for path, kinds in by_path.items() if domain.holds(path) for record, kind in kinds.items()}
         for slug, domain in known.items()
     }
 
@@ -77,7 +71,7 @@ def _notes(index: Index) -> list[str]:
 
 
 def _areas(index: Index) -> str:
-    sizes = Counter({f"domain:{slug}": len(records) for slug, records in members(index).items()})
+    sizes = Counter({f"domain:{slug}": len(records) for slug, records in members(index, domains(index)).items()})
     if not sizes:
         folders: dict[str, set[str]] = defaultdict(set)
         for path, kinds in anchored(index).items():

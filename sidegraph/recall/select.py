@@ -34,7 +34,7 @@ def near(index: Index, spot: Spot) -> Iterator[Link]:
     if index.db.value(_SLOTS + "path > 'domain:' AND path < 'domain;' LIMIT 1"):
         from sidegraph.index.domains import domains
 
-        slugs = [f"domain:{slug}" for slug, domain in domains(index).items() if domain.covers(spot.path)]
+        slugs = [label for domain in domains(index).values() if domain.covers(spot.path) for label in domain.labels]
         yield from _links(index, "domain", f"path {AMONG}", json.dumps(slugs))
 
 
@@ -62,8 +62,9 @@ def _within(spot: Spot, symbol: str | None, line: int | None, end_line: int | No
 def _in_domain(index: Index, slug: str) -> Iterator[Link]:
     from sidegraph.index.domains import domains
 
-    yield from _links(index, "exact", "path = ?", f"domain:{slug}")
-    if domain := domains(index).get(slug):
+    domain = domains(index).get(slug)
+    yield from _links(index, "exact", f"path {AMONG}", json.dumps(domain.labels if domain else [f"domain:{slug}"]))
+    if domain:
         members = [path for path in index.db.column("SELECT DISTINCT path FROM slots") if domain.covers(path)]
         yield from _links(index, "file", f"path {AMONG}", json.dumps(members))
 

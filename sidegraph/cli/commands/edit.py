@@ -3,13 +3,13 @@ from typing import Any
 import click
 
 from sidegraph.capture import rewording, trust
-from sidegraph.cli.common import id_argument, json_option, opened, report_write
+from sidegraph.cli.common import F, id_argument, json_option, opened, report_write
 from sidegraph.cli.review import edited
 from sidegraph.index import cards
 from sidegraph.model.records import DECISIONS, TEXT_FIELDS
 
 
-def _field_options(function: Any) -> Any:
+def _field_options(function: F) -> F:
     for name in reversed(TEXT_FIELDS):
         function = click.option(f"--{name}", help=f"The new {name}.")(function)
     return function

@@ -1,10 +1,17 @@
+import shlex
+
 import click
 
 from sidegraph.capture import trust
 from sidegraph.cli.common import json_option, opened, report
+from sidegraph.exchange.importing import import_paths, importable
 from sidegraph.health.sync import sync
 from sidegraph.index.core import Index
-from sidegraph.model.records import POLICIES
+from sidegraph.index.targets import label
+from sidegraph.model.anchor import LIVE
+from sidegraph.model.records import OPEN, POLICIES
+from sidegraph.model.text import inline
+from sidegraph.recall import context
 from sidegraph.store import config
 from sidegraph.store.files import Store
 from sidegraph.wiring import git_hooks, hosts
@@ -54,6 +61,30 @@ def command(
             lines += git_hooks.install(index.git, check=check_hook, trailers=trailers)
         chosen = named or [host for host in hosts.detect(index.root) if agreed(f"Connect {host}?")]
         lines += dict.fromkeys(line for host in chosen if host != "none" for line in hosts.wire(index.root, host))
+        index.fresh_graph()
+        if found := inline(", ".join(importable(index)), 200):
+            if yes or (asking and agreed(f"Import the decisions in {found}?")):
+                lines += _imported(index)
+            else:
+                lines.append(f"There are decisions in {found}: `sidegraph import` brings them in.")
         summary = sync(index)
         lines += [summary.text(), _NEXT]
     report(as_json, {"notes": lines, **summary._asdict()}, "\n".join(lines))
+
+
+def _imported(index: Index) -> list[str]:
+    """What the import did, and a first real answer from it."""
+    imported = import_paths(index, trust.caller(index)).answer
+    lines = [*imported.problems, *imported.notes]
+    best = sorted(imported.records, key=lambda card: (card["status"] not in OPEN, card["status"] != "accepted"))
+    if not best:
+        return lines
+    places = (
+        anchor for card in best if card["status"] in OPEN for anchor in card["anchors"] if anchor["state"] in LIVE
+    )
+    if anchor := next(places, None):
+        asked = [label(anchor["path"], anchor["symbol"], anchor["kind"])]
+        return [*lines, f"\n$ sidegraph why {inline(asked[0])}", context.why(index, asked, budget=1500).text, ""]
+    words = best[0]["title"]
+    shown = f"\n$ sidegraph why . --task {shlex.quote(inline(words, 80))}"
+    return [*lines, shown, context.why(index, ["."], words, budget=1500).text, ""]
