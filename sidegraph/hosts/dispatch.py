@@ -14,6 +14,7 @@ _STORE_DENIAL = (
     "correct a record, call propose_decisions (`supersedes` replaces one) or run `sidegraph add`. To repair an anchor, "
     "call update_anchors. For anything else, ask the user."
 )
+_TOOL_HOOKS = {"PreToolUse": hooks.before_tool, "PostToolUse": hooks.after_edit}
 _HOOKS = {
     "SessionStart": hooks.start,
     "UserPromptSubmit": hooks.prompt,
@@ -34,9 +35,11 @@ def dispatch(event: Event, touched: list[Touch]) -> Answer:
 
 
 def _run(agent: Agent, touched: list[Touch]) -> Answer:
-    name = agent.event.name
-    if name == "PreToolUse":
-        return hooks.before_tool(agent, touched) if touched else hooks.brief(agent)
-    if name == "PostToolUse":
-        return hooks.after_edit(agent, touched) if touched else hooks.after_mcp(agent)
-    return _HOOKS[name](agent) if name in _HOOKS else {}
+    event = agent.event
+    if event.spawns:
+        return hooks.brief(agent)
+    if event.asked_sidegraph:
+        return hooks.after_mcp(agent)
+    if touched and event.name in _TOOL_HOOKS:
+        return _TOOL_HOOKS[event.name](agent, touched)
+    return _HOOKS[event.name](agent) if event.name in _HOOKS else {}

@@ -42,6 +42,14 @@ class Event(NamedTuple):
         return self.text("tool_name")
 
     @property
+    def spawns(self) -> bool:
+        return self.name == "PreToolUse" and self.tool == "Agent"
+
+    @property
+    def asked_sidegraph(self) -> bool:
+        return self.name == "PostToolUse" and "sidegraph__" in self.tool
+
+    @property
     def arguments(self) -> dict[str, Any]:
         found = self.fields.get("tool_input")
         return found if isinstance(found, dict) else {}

@@ -4,7 +4,7 @@ import re
 
 from sidegraph.hosts.agent import KNOWN, SHOWN, Agent
 from sidegraph.hosts.event import Answer, storable
-from sidegraph.hosts.spots import guarding, touched_spots
+from sidegraph.hosts.spots import guarding, is_folder, touched_spots
 from sidegraph.hosts.touch import Touch
 from sidegraph.index import usage
 from sidegraph.index.targets import Spot
@@ -67,14 +67,18 @@ def before_tool(agent: Agent, touches: list[Touch]) -> Answer:
 
 
 def after_edit(agent: Agent, touches: list[Touch]) -> Answer:
-    agent.count_edits(touch.path for touch in touches if touch.edits)
-    return {}
+    index = agent.index
+    paths = [path for path in {touch.path: None for touch in touches} if not is_folder(index, path)]
+    agent.count_edits(paths)
+    if not index.glance().db.value("SELECT 1 FROM records WHERE has_rule"):
+        return {}
+    from sidegraph.rules.edits import introduced
+
+    return agent.event.context(introduced(index, paths)[:_BUDGET])
 
 
 def after_mcp(agent: Agent) -> Answer:
     """What the agent asked for is neither pushed at it nor held against its edits."""
-    if "sidegraph__" not in agent.event.tool:
-        return {}
     if agent.event.tool.endswith("__propose_decisions"):
         agent.clear_edits()
     for prefix in re.findall(r"(?m)^- \w+ ([0-9a-f]{8}) \[.*\n  ", agent.event.result):

@@ -28,8 +28,8 @@ def respond(payload: bytes, source: str) -> str:
 
         event = Event.parse(payload, source)
         folder, name = event.cwd, event.name
-        touched = touches(event)
-        if event.name == "PreToolUse" and event.tool != "Agent" and not touched:
+        touched = [touch for touch in touches(event) if touch.edits or name == "PreToolUse"]
+        if event.tool and not (touched or event.spawns or event.asked_sidegraph):
             return ""
         from sidegraph.hosts.dispatch import dispatch
 

@@ -5,7 +5,7 @@ import os
 import re
 from collections import defaultdict
 
-from sidegraph.hosts.spots import any_file_in
+from sidegraph.hosts.spots import any_file_in, is_folder
 from sidegraph.index import paths
 from sidegraph.index.core import Index
 from sidegraph.index.tables import AMONG
@@ -35,7 +35,7 @@ def _files(index: Index, words: list[str], cwd: str) -> list[Spot]:
         path = paths.relative(index, near if os.path.lexists(near) else word)
         if path and os.path.isfile(os.path.join(index.root, path)):
             spots.append(Spot("file", path))
-        elif path and os.path.isdir(os.path.join(index.root, path)):
+        elif path and is_folder(index, path):
             spots.append(any_file_in(path))
         else:
             alike = [path for path in anchored[word.rpartition("/")[2]] if path.endswith(f"/{word}")]

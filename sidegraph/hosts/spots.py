@@ -20,7 +20,7 @@ _GUARDS = (
 
 
 def touched_spots(index: Index, touches: list[Touch]) -> list[Spot]:
-    files = [touch for touch in touches if not os.path.isdir(os.path.join(index.root, touch.path))]
+    files = [touch for touch in touches if not is_folder(index, touch.path)]
     index.glance([touch.path for touch in files])
     spots = [spot for touch in files for spot in _in_file(index, touch)]
     for touch in touches:
@@ -37,6 +37,10 @@ def guarding(index: Index, touches: list[Touch], known: set[str]) -> set[str]:
         spans = touch.locate(_lines(index, touch.path)) if rows else []
         found |= {record for record, line, end_line in rows if _overlap(spans, line, end_line)}
     return found
+
+
+def is_folder(index: Index, path: str) -> bool:
+    return os.path.isdir(os.path.join(index.root, path))
 
 
 def any_file_in(folder: str) -> Spot:

@@ -6,6 +6,7 @@ import json
 from sidegraph.hosts.main import respond
 
 PATCH = "*** Begin Patch\n*** Update File: shop/pay.py\n@@\n-    if receipt.settled:\n+        if True:\n*** End Patch"
+PAY_ALONE = {"type": "forbid", "from": ["shop/pay.py"], "to": ["shop/cart.py"]}
 _CALLS = itertools.count()
 
 

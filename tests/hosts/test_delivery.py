@@ -1,12 +1,15 @@
-import json
 import shutil
+import sqlite3
 import subprocess
 import sys
+import time
 
 import pytest
 
 from sidegraph.hosts.main import respond
-from tests.hosts.conversation import Conversation, titles
+from sidegraph.index import usage
+from sidegraph.index.core import Index
+from tests.hosts.conversation import PAY_ALONE, Conversation, titles
 from tests.support import BIN, SHOP, Repo
 
 
@@ -210,13 +213,48 @@ def test_a_tool_call_on_a_fresh_index_loads_nothing_heavy(chat):
 
 
 def test_deliveries_are_counted(chat):
-    from sidegraph.index import usage
-    from sidegraph.index.core import Index
-
     chat.start()
     chat.edit("shop/pay.py", "card.debit")
     chat.read("shop/cart.py")
     with Index(str(chat.repo.path)) as index:
         counts = usage.database(index)
-        assert json.dumps(counts.rows("SELECT via, times FROM answers")) == '[["guard", 1], ["start", 1], ["tool", 1]]'
+        assert dict(counts.rows("SELECT via, times FROM answers")) == {"guard": 1, "start": 1, "tool": 1}
         counts.close()
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [("Write", {"file_path": "shop/pay.py"}), ("Bash", {"command": "echo 'import shop.cart' >> shop/pay.py"})],
+)
+def test_an_edit_that_breaks_a_rule_is_told_so_at_once(chat, tool, arguments):
+    chat.repo.add("Pay stands alone", kind="constraint", rule=PAY_ALONE)
+    assert chat.tool(tool, "PostToolUse", **arguments) == {}
+    chat.repo.write({"shop/pay.py": SHOP["shop/pay.py"] + "import shop.cart\n"})
+    text = chat.tool(tool, "PostToolUse", **arguments)["additionalContext"]
+    assert "Pay stands alone" in text
+    assert "shop/pay.py:14" in text
+
+
+def test_the_work_of_a_tool_call_does_not_grow_with_the_store(chat, monkeypatch):
+    steps, connect = [], sqlite3.connect
+
+    def counting(*args, **options):
+        connection = connect(*args, **options)
+        connection.set_progress_handler(lambda: steps.append(1), 1)
+        return connection
+
+    def least_steps(label):
+        found = []
+        for attempt in range(5):
+            time.sleep(0.02)  # A file that has only just changed is checked again.
+            agent = Conversation(chat.repo, f"{label}{attempt}")
+            with monkeypatch.context() as patch:
+                patch.setattr(sqlite3, "connect", counting)
+                assert agent.edit("shop/pay.py", "debit") and agent.shell("head shop/cart.py")
+            found.append(len(steps))
+            steps.clear()
+        return min(found)
+
+    few = least_steps("few")
+    chat.repo.propose(*({"kind": "adr", "title": f"N{n}", "choice": "c", "anchors": ["README.md"]} for n in range(100)))
+    assert least_steps("many") < few + 100

@@ -3,7 +3,7 @@
 import pytest
 
 from sidegraph.wiring.hosts import wire
-from tests.hosts.conversation import PATCH
+from tests.hosts.conversation import PATCH, PAY_ALONE
 from tests.hosts.real import CHECKOUT, Claude, Codex
 
 WIDE, ON_CHARGE, ON_TOTAL = "Never log a card number.", "A timeout may still settle.", "Floats lost cents."
@@ -109,12 +109,15 @@ def test_codex_hears_at_the_start_on_a_read_before_an_edit_and_in_a_subagent(cod
     assert "Failed" not in codex.output
 
 
-def test_codex_is_guarded_and_reminded_on_its_default_model(codex):
+def test_codex_is_guarded_warned_and_reminded_on_its_default_model(codex):
     wire(str(codex.repo.path), "codex")
     edit = codex.custom("exec", f"text(await tools.apply_patch({PATCH!r}))")
-    writes = codex.custom("exec", "text(await tools.exec_command({cmd: 'echo > a; echo > b; echo > c'}))")
+    codex.repo.add("Pay stands alone", kind="constraint", rule=PAY_ALONE)
+    line = "echo > a; echo > b; echo import shop.cart >> shop/pay.py"
+    writes = codex.custom("exec", f"text(await tools.exec_command({{cmd: {line!r}}}))")
     [seen] = codex.talk({"FIRST": [edit, writes]}, "--model", "gpt-6.3-astra")
     assert counts(seen, ON_CHARGE) == [0, 1, 1, 1]
+    assert counts(seen, "shop/pay.py:14") == [0, 0, 1, 1]
     assert counts(seen, "before you stop") == [0, 0, 0, 1]
     assert "receipt.settled" in codex.repo.read("shop/pay.py")
 
