@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from sidegraph.errors import SidegraphError
 
 T = TypeVar("T")
+Row = tuple[Any, ...]
 
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _UNWRITABLE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
