@@ -11,8 +11,8 @@ from sidegraph.graph.language import line
 _TAGGED = re.compile(r"\b(?:WHY|HACK|NOTE|WARNING|TODO|FIXME|XXX)\b|\bADR[-_ ]?\d")
 _WORDED = re.compile(r"\bwork[- ]?around|^(?:why|hack|note|warning|todo|fixme):")
 _RULE = re.compile(
-    r"\b(?:do not|don't|never|must|can't|cannot|intentional|deliberate|important|on purpose|have to|instead of"
-    r"|rather than|deadlock|races?\b|crash|leak|bugs?\b)"
+    r"\b(?:do not|don't|never|must|can't|cannot|intentional|deliberate|important|on purpose|have to"
+    r"|deadlock|races?\b|crash|leak|bugs?\b)"
 )
 _REASON = re.compile(r"\b(?:because|otherwise|or else|to avoid|to prevent|would)\b")
 _OPENERS = re.compile(r"^\s*(?:/\*+!?|//+!?|#+|\*+(?!/))?|\*+/\s*$")

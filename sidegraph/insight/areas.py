@@ -111,9 +111,10 @@ class _Code:
 
     def _split(self, folder: str, parent: str | None, smallest: float, largest: float) -> Iterator[Area]:
         inner = self._inside(folder)
-        large = [c for c in self._children[inner] if self._files[c] > 1 and self._lines[c] >= smallest]
-        rest = [child for child in self._children[inner] if child not in large]
         trunk = self._lines[folder] > self._total * _TRUNK or (basename(folder) in _HOLLOW and not dirname(folder))
+        bar = smallest if trunk else 1.5 * smallest
+        large = [child for child in self._children[inner] if self._files[child] > 1 and self._lines[child] >= bar]
+        rest = [child for child in self._children[inner] if child not in large]
         if not trunk:
             yield Area(folder, (), parent)
             if self._lines[folder] <= largest or len(large) < 2:
@@ -171,7 +172,7 @@ class _Code:
         parts = [part for part in area.folder.split("/") if part and part.lower() not in _HOLLOW]
         if not area.members:
             parts = parts or [basename(area.folder)]
-            shortest = 1 if area.parent is None else min(2, len(parts))
+            shortest = 1 if area.parent is None or parts[-1].startswith(parts[-2:][0]) else 2
             return ["/".join(parts[-size:]) for size in range(shortest, len(parts) + 1)] + [area.folder]
         words = self._telling(area.members)[:3]
         name = _listed([word for at, word in enumerate(words) if not at or len("".join(words[: at + 1])) <= 28])
@@ -181,8 +182,8 @@ class _Code:
     def _summary(self, area: Area) -> str:
         members = area.members or (area.folder,)
         size = f"{count(sum(self._files[member] for member in members), 'file')}, {count(self._size(members), 'line')}"
-        held = _listed(self._telling(area.members or self._children[self._bulk(area.folder)])[:6])
-        return f"{size} in {area.folder or '.'}/" + (f", chiefly {held}." if held else ".")
+        held = self._telling(area.members or self._children[self._bulk(area.folder)])[:6]
+        return f"{size} in {area.folder or '.'}/" + (f", chiefly {_listed(held)}." if held[1:] else ".")
 
     def _telling(self, members: Iterable[str]) -> list[str]:
         ordered = sorted(members, key=lambda member: (-self._lines[member], member))

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from sidegraph import __version__
-from sidegraph.database import Database, Row
+from sidegraph.database import Database
 from sidegraph.errors import GitError
 from sidegraph.git import ObjectReader, decode, encode
 from sidegraph.index.core import STORE, Index
@@ -119,7 +119,7 @@ class Log:
             packed = self._unsaved[blobs] = json.dumps(_diff(old, new))
         return list(map(Hunk._make, json.loads(packed)))
 
-    def _read(self, ids: list[str]) -> Iterator[Row]:
+    def _read(self, ids: list[str]) -> Iterator[tuple[object, ...]]:
         listing = encode("".join(f"{commit}\n" for commit in ids))
         try:
             output = self._index.git.run(*_DESCRIBE, "-M", "-l200", stdin=listing)
@@ -137,7 +137,7 @@ class Log:
             moment = min(max(int(seconds or 0), 0), _LAST_SECOND)
             yield commit.strip(), moment, author, subject[:300], body[:_LONGEST_BODY], json.dumps(changes)
 
-    def _save(self, sql: str, rows: list[Row]) -> None:
+    def _save(self, sql: str, rows: list[tuple[object, ...]]) -> None:
         if rows:
             self._db.write(lambda: self._db.many(sql, rows))
 

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
-from sidegraph.database import Row
 from sidegraph.graph.extract import facts_of
 from sidegraph.index import paths, targets
 from sidegraph.index.core import Index
@@ -22,7 +21,7 @@ def ingest(index: Index, content: bytes, name: str) -> Json:
     rows = set(_rows(index, runs, local))
     with contextlib.closing(findings.database(index)) as db:
 
-        def work() -> list[Row]:
+        def work() -> list[tuple[object, ...]]:
             sources, theirs = {run[:2] for run in runs}, "FROM findings WHERE tool = ? AND category = ?"
             before = [row for source in sources for row in db.rows(f"SELECT * {theirs}", *source)]
             db.many(f"DELETE {theirs}", sources)
@@ -41,7 +40,7 @@ def ingest(index: Index, content: bytes, name: str) -> Json:
     }
 
 
-def _rows(index: Index, runs: list[sarif.Run], local: dict[str, str]) -> Iterator[Row]:
+def _rows(index: Index, runs: list[sarif.Run], local: dict[str, str]) -> Iterator[tuple[object, ...]]:
     symbols = cache(lambda path: facts_of(index.tree, path, index.cache).symbols)
     clean = cache(redact)  # A secret scanner quotes what it found.
     for run in runs:

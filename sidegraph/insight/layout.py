@@ -9,7 +9,7 @@ from sidegraph.index.domains import Domain
 from sidegraph.insight import sources
 from sidegraph.model import globs
 from sidegraph.model.records import MISTAKES, Json
-from sidegraph.recall.overview import anchored
+from sidegraph.recall.overview import members
 
 
 class Layout:
@@ -24,11 +24,7 @@ class Layout:
         """With those of the domains below."""
 
     def nodes(self) -> list[Json]:
-        places = anchored(self.index)
-        records = {
-            slug: {record: kind for place in filter(domain.holds, places) for record, kind in places[place].items()}
-            for slug, domain in self.domains.items()
-        }
+        records = members(self.index, self.domains)
         return [
             {"slug": slug, "id": domain.id or None, "title": domain.title, "summary": domain.summary}
             | {"parent": domain.parent if depth else None, "depth": depth, "paths": list(domain.own)}

@@ -33,6 +33,7 @@ _MINERS = {
     "conflict": records,
 }
 _TAG = "suggestion:"
+_BAR = 0.5  # Below it, few are worth recording, so a short list is not padded with them.
 _VARIETY = 0.985  # What each better suggestion of the same kind leaves of a score.
 
 
@@ -52,7 +53,7 @@ def suggestions(index: Index, kinds: Collection[str] = ()) -> Suggestions:
     settled, covered = _dismissed(index) | _taken(index), _covered(index)
     by_id: dict[str, Suggestion] = {}
     for each in sorted(mined, key=lambda each: (-each.score, each.id)):
-        if each.kind in kinds and each.id not in settled and not _is_recorded(each, covered):
+        if each.kind in kinds and each.score >= _BAR and each.id not in settled and not _is_recorded(each, covered):
             by_id.setdefault(each.id, each)
     return Suggestions(_varied(by_id.values()), notes)
 

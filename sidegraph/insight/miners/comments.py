@@ -9,7 +9,7 @@ from sidegraph.index.targets import Spot
 from sidegraph.insight.miners.ground import Ground
 from sidegraph.insight.suggestion import Suggestion
 
-_TAG = re.compile(r"\b(?:WHY|HACK|WARNING|IMPORTANT|CAUTION|DANGER)\b|^(?i:why|hack|warning|important):")
+_TAG = re.compile(r"\b(?:WHY|HACK|WARNING|IMPORTANT|CAUTION|DANGER|DO NOT|NEVER)\b|^(?i:why|hack|warning|important):")
 _WORKAROUND = re.compile(r"(?i)\bwork(?:s|ing)?[- ]?around")
 _RULE = re.compile(
     r"(?i)(?:^|[.:;,] |\bwe |\bso )(?:do not|don't|never)\b|\bwe (?:can't|cannot|can not|have to|need to)\b"
@@ -31,23 +31,29 @@ _MOST = 150
 def mine(ground: Ground) -> Iterator[Suggestion]:
     places: dict[str, list[tuple[str, Marker]]] = defaultdict(list)
     for path, marker in ground.graph.markers():
-        if path in ground.product:
-            places[" ".join(re.findall(r"\w+", marker.text.lower()))].append((path, marker))
+        if path in ground.product and _score(marker.text):
+            places[_claim(marker.text)].append((path, marker))
     scores = {words: _score(found[0][1].text) for words, found in places.items()}
-    for words in sorted(filter(scores.__getitem__, scores), key=lambda words: -scores[words])[:_MOST]:
+    for words in sorted(scores, key=lambda words: -scores[words])[:_MOST]:
         path, marker = places[words][0]
         evidence = [f"The comment at {path}:{marker.line}: {marker.text}"]
-        evidence += [f"The same comment is at {other}:{each.line}." for other, each in places[words][1:4]]
+        evidence += [f"A comment says the same at {other}:{each.line}." for other, each in places[words][1:4]]
         fields = {"kind": "gotcha", "choice": marker.text, "context": f"From a comment in {path}."}
         spots = tuple(dict.fromkeys(_spot(ground, other, each) for other, each in places[words][:4]))
         score = scores[words] * (0.65 if _is_documentation(ground, marker, spots[0]) else 1)
         yield Suggestion("comment", score, _title(marker.text), evidence, fields, spots, words)
 
 
+def _claim(text: str) -> str:
+    """The words of its warning if they say enough, so that near copies of a comment are one claim."""
+    warning, whole = (re.findall(r"\w+", part.lower()) for part in (_title(text), text))
+    return " ".join(warning if len(warning) >= 10 else whole)
+
+
 def _score(text: str) -> float:
     """By its best two sentences in a row, so that a long comment does not win by having every word somewhere."""
     length, sentences = len(text.split()), _SENTENCE.split(text)
-    if length < 4 or _NOT_PROSE.search(text):
+    if length < 3 or _NOT_PROSE.search(text):
         return 0
     best = max(_signs(" ".join(sentences[at : at + 2])) for at in range(len(sentences)))
     return best and 0.2 + best + 0.1 * min(length / 30, 1) - 0.1 * (length > 130) - 0.1 * ("TODO" in text)
@@ -55,7 +61,9 @@ def _score(text: str) -> float:
 
 def _signs(text: str) -> float:
     tag, workaround, rule, reason, harm = (bool(p.search(text)) for p in (_TAG, _WORKAROUND, _RULE, _REASON, _HARM))
-    return 0.15 * ((tag or workaround) + rule + reason + harm) if tag or workaround or (rule and reason) else 0
+    if tag or workaround:
+        return (0.3 if tag else 0.24) + 0.1 * (rule + reason + harm)
+    return 0.15 * (reason + rule + harm) if reason else 0
 
 
 def _is_documentation(ground: Ground, marker: Marker, spot: Spot) -> bool:
@@ -64,7 +72,8 @@ def _is_documentation(ground: Ground, marker: Marker, spot: Spot) -> bool:
     around = ground.symbol_at(spot.path, marker.line)
     first = marker.text.partition(" ")[0]
     on_field = spot.path.endswith(".go") and around is not None and around.kind == "class"
-    return line.startswith(_DOCUMENTATION) or first == (spot.symbol or "").rpartition(".")[2] or on_field
+    formal = line.startswith(_DOCUMENTATION) or first == (spot.symbol or "").rpartition(".")[2] or on_field
+    return formal and not _TAG.search(marker.text)
 
 
 def _spot(ground: Ground, path: str, marker: Marker) -> Spot:

@@ -82,8 +82,8 @@ def _suggestion(ground: Ground, spot: Spot, fixes: list[Fix]) -> Suggestion | No
     evidence += [f"{len(relapses)} of them rewrote an earlier fix or repaired a regression."] * bool(relapses)
     evidence += [commit.cited() for commit in {each.id: each for each in (*alike, *relapses, *commits)}.values()][:5]
     length = (spot.end_line or 0) - (spot.line or 0) + 1
-    months = {commit.seconds // (30 * DAY): ground.freshness(commit) for commit in commits}  # A burst is one struggle.
-    weight = sum(months.values()) * min(1, 60 / length) ** 0.5
+    months = {commit.seconds // (30 * DAY): ground.freshness(commit) for commit in commits}  # A burst counts less.
+    weight = (sum(months.values()) + sum(map(ground.freshness, commits))) / 2 * min(1, 60 / length) ** 0.5
     score = 0.2 + 0.4 * min(weight / 5, 1) + 0.2 * len(alike) / len(fixes) + 0.15 * min(len(relapses) / 4, 1)
     cases = "\n".join(f"- {commit.subject}" for commit in commits[:10])
     fields = {"kind": "gotcha", "choice": f"It breaks easily. After a change, check these cases again:\n{cases}"}

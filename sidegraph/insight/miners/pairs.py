@@ -94,7 +94,7 @@ def _suggestion(
         *(commit.cited() for commit in both[:3]),
     ]
     score = 0.2 + 0.3 * len(telling) / len(sample) + 0.3 * overlap**0.5 + 0.2 * ground.freshness(both[len(sample) // 2])
-    score *= min(1, 0.5 + len({commit.seconds // (30 * DAY) for commit in both}) / 10)  # A burst is one piece of work.
+    score *= min(1, 0.7 + len({commit.seconds // (30 * DAY) for commit in both}) / 20)  # A burst counts less.
     fields = {"kind": "gotcha", "choice": f"When you change {lead}, check whether {other} needs the same change."}
     spots = (Spot("file", lead), Spot("file", other))
     return Suggestion("pair", score, f"{lead} changes together with {other}", evidence, fields, spots)

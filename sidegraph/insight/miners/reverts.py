@@ -68,9 +68,10 @@ def _suggestion(ground: Ground, revert: Commit, original: Commit | None, spots: 
     tried = _quoted(revert) or (original.subject if original else "")
     reason = " ".join(_BOILERPLATE.sub("", revert.body).split()).lstrip(",.; ")
     prose = re.sub(r"https?://\S+|\b[0-9a-f]{7,}\b|(?i:clos|fix|reopen|revert)\w*:? #\d+", "", reason)
-    score = 0.3 + 0.2 * (len(prose.split()) >= 6) + 0.3 * bool(_HARM.search(prose)) + 0.2 * ground.freshness(revert)
+    score = 0.32 + 0.2 * (len(prose.split()) >= 6) + 0.3 * bool(_HARM.search(prose)) + 0.2 * ground.freshness(revert)
     score *= 0.5 if _CHORE.search(tried or revert.subject) or _PASSING.search(f"{revert.subject} {prose}") else 1
-    score *= 1 if spots[0].symbol else 0.7
+    score *= 1 if spots[0].symbol else 0.7 + 0.3 * ground.freshness(revert)
+    score *= 1 if tried or _HARM.search(prose) else 0.8  # People also say "revert" of any change of mind.
     evidence = [f"Tried in {original.cited()}"] if original else []
     evidence += [f"Reverted in {revert.cited()}", f"The reason given: {reason}" if reason else "No reason was given."]
     fields = {"kind": "lesson", "choice": f"This was undone. {reason}".strip(), "rejected": tried}
