@@ -89,7 +89,7 @@ class Language(NamedTuple):
     wrappers: tuple[str, ...] = ()
     """Types of node that belong to the definition inside them: `export`, `template`."""
     prefixes: tuple[str, ...] = ()
-    """Types of node that belong to the definition after them: attributes, decorators."""
+    """Types of node that belong to the definition after them, if they start with `@` or `#`."""
     family: str = ""
     """Shared by languages that import each other as their own, such as C and C++."""
     implicit_self: bool = False

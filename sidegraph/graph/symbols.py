@@ -76,9 +76,10 @@ class Symbols:
             first = last = parent
         before = first.prev_named_sibling if prefixes else None
         for _ in range(_MOST_SIBLINGS):
-            if not before or not (before.type in prefixes or before.is_extra):
+            if before and before.type in prefixes and self._syntax.source[before.start_byte] in b"@#":
+                first = before
+            elif not before or not before.is_extra:
                 break
-            first = before if before.type in prefixes else first
             before = before.prev_named_sibling
         return first, last
 

@@ -4,6 +4,7 @@ A dotted name leads to the file that declares its top-level part. Importing a wh
 only the names that the file uses from it do.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
@@ -77,6 +78,9 @@ def reference_links(repository: Repository, path: str, facts: Facts, scope: Scop
         if first in taken or name in seen:
             continue
         found = _visible(repository, scope, first) or (find(repository, scope.roots, name) if first != name else None)
+        if not found and (package := _outside_package(repository, scope, name)) and package not in seen:
+            seen.add(package)
+            yield Link(Import(name, (), line, False, "reference"), "package", package)
         if not found or path in found.paths:
             continue
         top = found.name.partition(".")[0]
@@ -98,6 +102,12 @@ def _visible(repository: Repository, scope: Scope, name: str) -> Found | None:
         if paths := [path for package in level for path in repository.memo(members, package).get(name, ())]:
             return Found(paths, name)
     return None
+
+
+def _outside_package(repository: Repository, scope: Scope, name: str) -> str:
+    """Of a name that is plainly written in full: `java.sql.Date`, `System.IO.File`."""
+    found = re.match(r"[a-z]\w*(?:\.[a-z]\w*)+(?=\.[A-Z][A-Z]?[a-z])|(?:System|Microsoft)(?:\.[A-Z]\w*)+(?=\.)", name)
+    return found[0] if found and not package_named(repository, scope.roots, found[0]) else ""
 
 
 def _package_part(name: str, *, whole: bool) -> str:

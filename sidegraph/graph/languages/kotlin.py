@@ -48,8 +48,12 @@ _SOFT_KEYWORD = (
     rb"(?= ?[-+=!.,:(?[])"
     rb"|[gs]et(?= ?[-+=.[]))"
 )
-# It reads `@Module(...)` above a top-level class as an expression, and the class as its operand.
-_ANNOTATION_ARGUMENTS = rb"(?m)^(@[\w.]+)(\((?:[^()\"]|\"[^\"]*\"|\([^()]*\))*+\))"
+# It may read an annotation at the top level as an expression, and the class below as its operand. So the annotation
+# becomes a statement of its own, `!Module(...)`, which `prefixes` joins to the class again.
+_TOP_ANNOTATION = (
+    rb"(?m)^@([A-Z][\w.]*+(?:\((?:[^()\"@]|\"[^\"]*\"|\([^()]*\))*+\))?+)"
+    rb"(?:(?=[ \t]*(?://.*)?$)|( )(?=(?:[a-z]+ )*(?:class|interface|object|fun)\b))"
+)
 # It wants a line break or a semicolon after the last member of `class A { fun f() = 1 }`.
 _ONE_LINE_BODY = (
     rb"(?m)^([^\n{}\"/]{0,200}\b(?:class|object|interface)\b[^\n{}]{0,200}"
@@ -59,13 +63,8 @@ _ONE_LINE_BODY = (
 
 def _prepare(source: bytes) -> bytes:
     source = re.sub(_SOFT_KEYWORD, lambda found: b"_" + found[0][1:], source)
-    source = re.sub(_ANNOTATION_ARGUMENTS, lambda found: found[1] + _as_annotations(found[2]), source)
+    source = re.sub(_TOP_ANNOTATION, lambda found: b"!" + found[1] + (b";" if found[2] else b""), source)
     return re.sub(_ONE_LINE_BODY, rb"\1;}", source)
-
-
-def _as_annotations(arguments: bytes) -> bytes:
-    """Blank, except that `(A::class)` becomes `@A`, which is still a reference."""
-    return re.sub(rb".([\w.]+)::|.", lambda found: b"@%b  " % found[1] if found[1] else b" ", arguments)
 
 
 def _parameter(node: "Node") -> str:
@@ -96,6 +95,7 @@ LANGUAGES = (
         imports=_jvm.imports,
         parameter=_parameter,
         prepare=_prepare,
+        prefixes=("unary_expression", "call_expression", "navigation_expression"),
         family="jvm",
         implicit_self=True,
     ),

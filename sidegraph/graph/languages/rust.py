@@ -145,7 +145,7 @@ def _parameter(node: "Node") -> str:
 def _prepare(source: bytes) -> bytes:
     """Shows the grammar the items in `cfg_unix! { ... }` and `pin_project! { ... }`, as rustfmt lays them out."""
     spans = []
-    for found in re.finditer(rb"(?m)^([ \t]*)(?:cfg_(?!if\b)\w+|pin_project)! \{$(?!\s*\w+: )", source):
+    for found in re.finditer(rb"(?m)^([ \t]*)(?:cfg_(?!if\b)\w+|pin_project)! \{[ \t]*$(?!\s*\w+: )", source):
         if (end := source.find(b"\n%b}" % found[1], found.end(), found.end() + _LONGEST_MACRO)) > 0:
             spans += [found.span(), (end, end + len(found[1]) + 2)]
     return blanked(source, spans)

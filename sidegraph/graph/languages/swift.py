@@ -30,7 +30,7 @@ _QUERY = """
 [(call_expression . (simple_identifier) @reference) (navigation_expression target: (simple_identifier) @reference)]
 [(type_parameter . (type_identifier) @shadow) (associatedtype_declaration name: (type_identifier) @shadow)
  (parameter (simple_identifier) @shadow) (pattern bound_identifier: (_) @shadow)
- (function_declaration "func" . (simple_identifier) @shadow)]
+ (function_declaration "func" . (_) @shadow)]
 
 (call_expression . [(simple_identifier) @call
   (navigation_expression target: (_) @receiver (navigation_suffix (simple_identifier) @call))])

@@ -17,6 +17,7 @@ def test_java_links_only_the_types_that_a_file_uses(built):
             import com.google.common.collect.ImmutableMap.Builder;
             class Till {
                 shop.util.Clock clock;
+                java.sql.Date opened;
                 void take(Card card, Cart cart) { check(); card.debit(); cart.total(); }
             }
         """,
@@ -29,6 +30,7 @@ def test_java_links_only_the_types_that_a_file_uses(built):
         "resolved src/shop/Cart.java",
         "unresolved shop.pay.Generated",
         "package com.google.common.collect",
+        "package java.sql",
     }
     assert built.calls("src/shop/Till.java") == {
         "resolved src/shop/util/Checks.java::Checks.check",
@@ -163,6 +165,7 @@ def test_csharp_namespaces_usings_and_extension_methods(built):
             [Audited]
             class Till {
                 string Name { get; set; }
+                System.Net.Cookie cookie;
                 void Take(Card card, List<Clock> clocks) { Check(); card.Debit(); Name = ""; "a".Shout(); }
             }
         """,
@@ -170,6 +173,7 @@ def test_csharp_namespaces_usings_and_extension_methods(built):
     )
     assert built.links("Shop/Front/Till.cs") == {
         "package System.IO",
+        "package System.Net",
         "resolved Shop/Checks.cs",
         "resolved Shop/Card.cs",
         "resolved Shop/Clock.cs",

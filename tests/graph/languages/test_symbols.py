@@ -44,11 +44,13 @@ def test_a_file_with_a_piece_missing_gives_what_it_can(name):
     ("name", "source"),
     [
         ("a.c", "EXPORT int take(void) LOCKED(mutex) {\n#ifdef A\n  ring();\n#endif\n}"),
-        ("a.kt", "@Suppress(Till::class)\nfun take() = open(1)"),
+        ("a.kt", "@Suppress(Till::class) fun take() = open(1)"),
+        ("a.kt", "@Retention(RUNTIME)\n@Target(FUNCTION)\nannotation class Audited"),
+        ("a.kt", "@EntryPoint\n@InstallIn(Shop::class)\ninterface Tills {\n  val till: Till\n}"),
     ],
 )
 def test_what_is_hidden_from_the_grammar_stays_in_the_text(name, source):
-    assert outline(name, source.encode()).bodies[0].text.endswith(source.removeprefix("EXPORT "))
+    assert outline(name, source.encode()).bodies[0].text.strip() == source.removeprefix("EXPORT ")
 
 
 def test_a_name_that_is_not_utf8_costs_no_other_symbol():
