@@ -13,7 +13,7 @@ _TEST_FILE = re.compile(
     r"^(?:tests?|conftest)[-_.]|[-_.](?:tests?|spec|test-d|stories|bench)\.|[a-z0-9](?:Tests?|Spec)\."
 )
 _FOREIGN = re.compile(
-    r"(?i)_?vendor(?:ed|s)?|third[-_]?party|3rd[-_]?party|node_modules|bower_components|site-packages|dist|Pods|\..+"
+    r"(?i)_?vendor(?:ed|s)?|third[-_]?party|3rd[-_]?party|node_modules|bower_components|site-packages|dist|Pods|(?:.+-)?examples|\..+"
 )
 _FOREIGN_AT_ROOT = re.compile(r"(?i)deps|extern(?:als?)?|build|(?:.+-)?(?:docs?|examples?|samples?|demos?)|website")
 

@@ -9,7 +9,7 @@ from sidegraph.index.targets import Spot
 from sidegraph.insight.miners.ground import Ground
 from sidegraph.insight.suggestion import Suggestion
 
-_TAG = re.compile(r"\b(?:WHY|HACK|WARNING|IMPORTANT|CAUTION|DANGER|DO NOT|NEVER)\b|^(?i:why|hack|warning|important):")
+_TAG = re.compile(r"\b(?:WHY|HACK|WARNING|IMPORTANT|CAUTION|DANGER|DO NOT)\b|^(?i:why|hack|warning|important):")
 _WORKAROUND = re.compile(r"(?i)\bwork(?:s|ing)?[- ]?around")
 _RULE = re.compile(
     r"(?i)(?:^|[.:;,] |\bwe |\bso )(?:do not|don't|never)\b|\bwe (?:can't|cannot|can not|have to|need to)\b"
@@ -22,7 +22,12 @@ _HARM = re.compile(
     r"(?i)\b(?:deadlock\w*|races?|crash\w*|leak\w*|corrupt\w*|break\w*|hangs?|segfault\w*|secur\w+|attack\w*|bugs?"
     r"|infinite|overflow\w*|panic\w*|undefined behaviou?r|unsound|regress\w+|compatib\w+|vulnerab\w+)\b"
 )
-_NOT_PROSE = re.compile(r"(?i)copyright|licen[sc]e|```|@(?:param|returns?|example)\b|^\W*(?:todo|fixme)\b")
+# "If this, then that. Otherwise, the other" retells the code, and "this is fine because" warns of nothing.
+_NARRATION = re.compile(
+    r"(?i)((?:^|\bif\b.*?))\botherwise\b(?!.*(?:\b(?:would|will|could|might|may|can)\b|'ll|'d))"
+    r"|\b(?:ok(?:ay)?|fine|safe),? (?:because|since)\b|\bwe can ignore\b.*|\bmust (?:be a|have been)\b"
+)
+_NOT_PROSE = re.compile(r"(?i)copyright|licen[sc]e|```|<(?:p|div)>|@(?:param|returns?|example)\b|^\W*(?:todo|fixme)\b")
 _SENTENCE = re.compile(r"(?<=[\w)`'\"]{2}[.!?]) (?=[A-Z`])")
 _DOCUMENTATION = ("///", "//!", "/**", "#:")
 _MOST = 150
@@ -41,7 +46,8 @@ def mine(ground: Ground) -> Iterator[Suggestion]:
         fields = {"kind": "gotcha", "choice": marker.text, "context": f"From a comment in {path}."}
         spots = tuple(dict.fromkeys(_spot(ground, other, each) for other, each in places[words][:4]))
         score = scores[words] * (0.65 if _is_documentation(ground, marker, spots[0]) else 1)
-        yield Suggestion("comment", score, _title(marker.text), evidence, fields, spots, words)
+        if not (spots[0].symbol or "").startswith("tests."):  # Rust keeps its tests beside the code.
+            yield Suggestion("comment", score, _title(marker.text), evidence, fields, spots, words)
 
 
 def _claim(text: str) -> str:
@@ -60,7 +66,8 @@ def _score(text: str) -> float:
 
 
 def _signs(text: str) -> float:
-    tag, workaround, rule, reason, harm = (bool(p.search(text)) for p in (_TAG, _WORKAROUND, _RULE, _REASON, _HARM))
+    claim = _NARRATION.sub(lambda found: found[1] or "", text)
+    tag, workaround, rule, reason, harm = (bool(p.search(claim)) for p in (_TAG, _WORKAROUND, _RULE, _REASON, _HARM))
     if tag or workaround:
         return (0.3 if tag else 0.24) + 0.1 * (rule + reason + harm)
     return 0.15 * (reason + rule + harm) if reason else 0

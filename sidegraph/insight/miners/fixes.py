@@ -84,7 +84,7 @@ def _suggestion(ground: Ground, spot: Spot, fixes: list[Fix]) -> Suggestion | No
     length = (spot.end_line or 0) - (spot.line or 0) + 1
     months = {commit.seconds // (30 * DAY): ground.freshness(commit) for commit in commits}  # A burst counts less.
     weight = (sum(months.values()) + sum(map(ground.freshness, commits))) / 2 * min(1, 60 / length) ** 0.5
-    score = 0.2 + 0.4 * min(weight / 5, 1) + 0.2 * len(alike) / len(fixes) + 0.15 * min(len(relapses) / 4, 1)
+    score = 0.25 + 0.4 * min(weight / 5, 1) + 0.2 * len(alike) / len(fixes) + 0.15 * min(len(relapses) / 4, 1)
     cases = "\n".join(f"- {commit.subject}" for commit in commits[:10])
     fields = {"kind": "gotcha", "choice": f"It breaks easily. After a change, check these cases again:\n{cases}"}
     return Suggestion("fixes", score, f"{spot.symbol} has been fixed {len(fixes)} times", evidence, fields, (spot,))

@@ -23,7 +23,7 @@ _CANDIDATES = 80
 _SAMPLE = 8
 _SAMPLED_FILES = 300
 _USUAL = 3
-_DATA = re.compile(r"\.(?:sql|proto|graphql|gql|thrift|html|erb|jinja2?|vue|svelte|s?css|json|ya?ml|toml|xml)$")
+_DATA = re.compile(r"\.(?:sql|proto|graphql|gql|thrift|html|erb|jinja2?|vue|svelte|json|ya?ml|toml|xml)$")
 _ROUTINE = re.compile(
     r"(?i)[-.]lock\.|shrinkwrap|change(?:log|s)|version|(?:^|/)(?:package|composer|cargo|pyproject|pom|setup)\."
     r"|locales?/|i18n/|translations?/|(?:^|/)\."
