@@ -46,7 +46,12 @@ def propose(
         batch.write()
         return Outcome(list(dict.fromkeys(batch.ids)), problems, batch.notes)
 
-    return locked(index, work)
+    outcome = locked(index, work)
+    if any(isinstance(raw, dict) and "rule" in raw for raw in given):
+        from sidegraph.capture import ruling
+
+        outcome.notes.extend(ruling.previews(index, outcome.ids))
+    return outcome
 
 
 def record_for(by: Actor, fields: Json) -> Json:
@@ -90,6 +95,14 @@ class Batch:
         self.ids.append(record_id)
         return record_id
 
+    def beside(self, *, accepting: bool) -> list[Json]:
+        """The records that a rule of this batch must get along with. A draft may name domains that are drafts too."""
+        new = [body | {"id": record_id} for record_id, body in self._new["project"].items()]
+        if accepting:
+            return new
+        waiting = cards.cards(self.index, cards.select(self.index, "status = 'proposed' AND kind = 'domain'"))
+        return [record for record in (*waiting, *new) if record["kind"] == "domain"]
+
     def write(self) -> None:
         for scope, bodies in self._new.items():
             store_for(self.index, scope).add(bodies.values())
@@ -129,6 +142,10 @@ def _add_draft(batch: Batch, draft: Json, hold: bool, scope: str, rewords: str) 
     body = _body(batch, draft | {"rewords": rewords}, scope, earlier)
     evidence = [_body(batch, fact, scope, []) for fact in facts]
     acceptor = None if hold else _acceptor(batch, body, scope, earlier)
+    if "rule" in body:
+        from sidegraph.rules.vetting import vet
+
+        vet(index, body | {"id": content_id(body)}, batch.beside(accepting=bool(acceptor)))
     record_id = batch.add(body, scope, acceptor)
     for fact in evidence:
         fact["supports"] = sorted({record_id, *fact.get("supports", ())})
@@ -152,6 +169,10 @@ def _body(batch: Batch, draft: Json, scope: str, earlier: list[Json]) -> Json:
     }
     if draft["kind"] == "domain":
         fields |= _domain_fields(batch, draft, earlier)
+    if "rule" in draft:
+        from sidegraph.capture import ruling
+
+        fields |= ruling.fields(index, draft["rule"], earlier)
     return record_for(batch.by, fields)
 
 
@@ -197,5 +218,13 @@ def _acceptor(batch: Batch, body: Json, scope: str, earlier: list[Json]) -> Acto
         return None
     if any((old["accepted_by"] or {}).get("kind") != "policy" or old["status"] != "accepted" for old in earlier):
         return None
+    if body["kind"] == "domain" and (earlier or body.get("parent")) and _rules_name_domains(batch.index):
+        return None
     low_risk = body["kind"] in _LOW_RISK and bool(body.get("anchors"))
     return Actor(kind="policy", name=policy) if low_risk or policy == "auto-all" else None
+
+
+def _rules_name_domains(index: Index) -> bool:
+    """Then a change of domains may change what a rule covers."""
+    ruled = cards.cards(index, cards.select(index, "has_rule AND +status IN ('accepted', 'contested')"))
+    return any("domain:" in str(card["rule"]) for card in ruled)

@@ -35,7 +35,8 @@ def with_facts(card: Json) -> list[str]:
     return [card["id"], *(fact["id"] for fact in card["evidence"] if fact["status"] == "proposed")]
 
 
-def accept(index: Index, by: Actor, prefixes: Sequence[str], reason: str = "") -> list[str]:
+def accept(index: Index, by: Actor, prefixes: Sequence[str], reason: str = "", *, freeze: bool = False) -> list[str]:
+    """With `freeze`, the present violations of their rules are tolerated."""
     trust.require_person(by, "accept a draft")
 
     def check(found: list[Json]) -> list[Json]:
@@ -45,7 +46,10 @@ def accept(index: Index, by: Actor, prefixes: Sequence[str], reason: str = "") -
             if card["status"] != "accepted":
                 check_successor(index, card, closing)
                 closing |= dict.fromkeys((old["id"] for old in cards.cards(index, card["supersedes"])), card["id"])
-        return [card for card in found if card["status"] != "accepted"]
+        new = [card for card in found if card["status"] != "accepted"]
+        if any(card.get("rule") for card in found):
+            _admit_rules(index, by, new, found if freeze else [])
+        return new
 
     return _rule(index, by, "accept", prefixes, check, reason=reason)
 
@@ -126,12 +130,24 @@ def check_successor(index: Index, successor: Json, closing: dict[str, str]) -> N
     for old in cards.cards(index, successor.get("supersedes", ())):
         _require_unlocked(old)
         rivals = [*old["superseded_by"], *([closing[old["id"]]] if old["id"] in closing else [])]
+        rivals = [rival for rival in rivals if not _share_it(successor, cards.cards(index, [rival]))]
         if rivals and not {successor.get("id"), *successor["supersedes"]} & set(rivals):
             rival = "".join(f" ({inline(card['title'], 80)})" for card in cards.cards(index, rivals[:1]))
             raise SidegraphError(
                 f"{old['id']} ({inline(old['title'], 80)}) is already superseded by {rivals[0]}{rival}. "
                 "Supersede that one instead."
             )
+
+
+def _admit_rules(index: Index, by: Actor, new: list[Json], to_freeze: list[Json]) -> None:
+    """The freeze is written first, so that a crash never leaves a rule in force without it."""
+    from sidegraph.capture import freezing
+    from sidegraph.rules.vetting import vet
+
+    for card in new:
+        if card.get("rule"):
+            vet(index, card, new)
+    freezing.write(index, by, to_freeze)
 
 
 def _rule(
@@ -151,6 +167,12 @@ def _rule(
         return [card["id"] for card in found]
 
     return locked(index, work)
+
+
+def _share_it(successor: Json, rivals: list[Json]) -> bool:
+    """Several documents may split an old decision between them on purpose."""
+    origins = [record.get("origin") for record in (successor, *rivals)]
+    return all(origins) and len({origin["path"] for origin in origins if origin}) > 1
 
 
 def _require(card: Json, outcome: str, *statuses: str) -> str:

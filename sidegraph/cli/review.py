@@ -25,11 +25,13 @@ def review(index: Index, by: Actor, waiting: list[Json]) -> list[str]:
 def review_one(index: Index, by: Actor, record: str) -> list[str] | None:
     """Give the ids that got a verdict, or None if the person quit."""
     while (card := cards.card(index.refresh(), record))["status"] in verdicts.WAITING:
-        say(dossier(index, card).text())
-        choice = ask("accept", "drop", "edit", "skip", "quit")
+        shown = dossier(index, card)
+        say(shown.text())
+        violated = bool(shown.rule and shown.rule.verdict == "violated")
+        choice = ask("accept", *["freeze these and accept"] * violated, "drop", "edit", "skip", "quit")
         try:
-            if choice == "accept":
-                return verdicts.accept(index, by, verdicts.with_facts(card))
+            if choice.endswith("accept"):
+                return verdicts.accept(index, by, verdicts.with_facts(card), freeze=choice != "accept")
             if choice == "drop":
                 reason = click.prompt("Why? Whoever proposes it again is told this", default="", show_default=False)
                 return verdicts.reject(index, by, verdicts.with_facts(card), reason)

@@ -109,6 +109,11 @@ class Graph:
         rows = self._db.rows("SELECT path, language, lines, skipped, broken, partial FROM files WHERE language != ''")
         return [File(path, name, lines, why, bool(broken), partial) for path, name, lines, why, broken, partial in rows]
 
+    def blob(self, path: str) -> str | None:
+        """The version of a file that it was built from."""
+        found: str | None = self._db.value("SELECT blob FROM files WHERE path = ?", path)
+        return found
+
     def imports(self, path: str | None = None, kinds: tuple[str, ...] = ()) -> list[Edge]:
         """Of one file or of all, by path and line. `kinds=INSIDE` keeps the edges between files."""
         conditions = ["path = ?"] * (path is not None) + [f"kind IN ({', '.join('?' * len(kinds))})"] * bool(kinds)

@@ -15,6 +15,7 @@ from sidegraph.recall import render, select
 from sidegraph.recall.answer import Answer, answer, checked
 from sidegraph.recall.rank import CLOSENESS, FAR, INTENTS, STATE, Hit, rank, rank_words
 from sidegraph.recall.search import relevance
+from sidegraph.recall.violations import Violations
 
 BUDGET = 6000
 MAX_TARGETS = 1000
@@ -41,7 +42,8 @@ def why(
         notes += _ready_graph(index)
 
     def make() -> Answer:
-        links = chain(*(select.near(index, spot) for spot in spots), select.far(index, spots))
+        broken = Violations(index, spots)
+        links = chain(*(select.near(index, spot) for spot in spots), select.far(index, spots), broken.links())
         hits = rank(index, links, _task_relevance(index, task, _TEXT_WEIGHT if spots else 1), intent)
         kept = _without_flood(hits)
         direct = any(hit.link.closeness not in FAR or hit.text for hit in kept.values())
@@ -53,23 +55,24 @@ def why(
             omitted=len(hits) - len(kept),
             notes=notes if direct else notes + _nothing(index, spots, task),
             problems=problems,
-            annotate=(lambda card: {"ranking": _terms(kept[card["id"]])}) if explain else None,
+            annotate=lambda card: broken.of(card) | ({"ranking": _terms(kept[card["id"]])} if explain else {}),
         )
 
     return checked(index, make)
 
 
-def touching(index: Index, spots: Sequence[Spot]) -> list[Hit]:
+def touching(index: Index, spots: Sequence[Spot], more: Sequence[select.Link] = ()) -> list[Hit]:
     """The records anchored on, in or around the spots, ranked as `why` ranks them. Glance at their paths first."""
-    return rank(index, chain(*(select.near(index, spot) for spot in spots)), {})
+    return rank(index, chain(*(select.near(index, spot) for spot in spots), more), {})
 
 
 def push(index: Index, spots: Sequence[Spot], seen: Collection[str], budget: int, limit: int) -> Answer:
     """For a hook: the top records that the agent has not seen, in short."""
 
     def make() -> Answer:
-        ids = [hit.id for hit in touching(index, spots) if hit.id not in seen]
-        return answer(index, ids, render.brief, budget=budget, limit=limit)
+        broken = Violations(index, spots, quick=True)
+        ids = [hit.id for hit in touching(index, spots, broken.links()) if hit.id not in seen]
+        return answer(index, ids, render.brief, budget=budget, limit=limit, annotate=broken.of)
 
     index.glance([spot.path for spot in spots])
     return checked(index, make)

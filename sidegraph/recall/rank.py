@@ -11,6 +11,7 @@ from sidegraph.model import clock
 from sidegraph.recall.select import Link
 
 CLOSENESS = {
+    "violated": 3.0,  # The file breaks its rule. No other score reaches this.
     "exact": 1.0,  # The symbol, the lines or the folder that was asked about.
     "inside": 0.8,  # A member or a container of it.
     "file": 0.6,

@@ -89,6 +89,10 @@ def _block(card: Json, limits: dict[str, int], most: int) -> str:
     lines += [f"  {_LABELS[field]}: {inline(card[field], limit)}" for field, limit in limits.items() if card.get(field)]
     if card.get("rule"):
         lines.append(f"  Rule: {inline(_rule(card['rule']), 300)}")
+    if found := card.get("violations"):
+        more = f" and {len(found) - 1} more" * (len(found) > 1)
+        state = "Tolerated, but not to be copied" if found[0]["frozen"] else "Violated here"
+        lines.append(f"  {state}: {inline('{path}:{line} imports {to}'.format(**found[0]), 300)}{more}")
     return "\n".join(lines + _surroundings(card, most))
 
 
@@ -115,6 +119,6 @@ def _evidence(fact: Json, limit: int | None) -> str:
 
 
 def _rule(rule: Json) -> str:
-    import json
+    from sidegraph.rules.wording import describe
 
-    return inline(json.dumps(rule, ensure_ascii=False))
+    return describe(rule)

@@ -1,6 +1,6 @@
 import click
 
-from sidegraph.capture import trust, verdicts
+from sidegraph.capture import ruling, trust, verdicts
 from sidegraph.cli.common import complete_id, id_argument, json_option, opened, report_answer, report_write
 from sidegraph.cli.review import review
 from sidegraph.index import cards
@@ -17,18 +17,22 @@ Ids = tuple[str, ...]
 @click.option("--drop", multiple=True, metavar="ID…", shell_complete=complete_id, help="Reject these drafts.")
 @click.option("--reason", default="", help="Why. Whoever proposes a dropped draft again is told this.")
 @click.option("--all", "everything", is_flag=True, help="Accept every draft.")
+@click.option("--freeze", is_flag=True, help="Tolerate the present violations of the rules that are accepted.")
 @json_option
-def command(more: Ids, accept: Ids, drop: Ids, reason: str, everything: bool, as_json: bool) -> None:
+def command(more: Ids, accept: Ids, drop: Ids, reason: str, everything: bool, freeze: bool, as_json: bool) -> None:
     """Review drafts one by one, or accept or drop some by id."""
     if sum(map(bool, (accept, drop, everything))) > 1 or (everything and more):
         raise click.UsageError("Give one of --accept, --drop and --all.")
+    if freeze and not (accept or everything):
+        raise click.UsageError("Give --freeze with --accept or --all.")
     with opened() as index:
         by = trust.caller(index)
         if drop:
             report_write(as_json, index, verdicts.reject(index, by, drop + more, reason))
         elif accept or everything:
-            ids = verdicts.accept(index, by, verdicts.acceptable(index) if everything else accept + more, reason)
-            report_write(as_json, index, ids, notes=_still_waiting(index))
+            chosen = verdicts.acceptable(index) if everything else accept + more
+            ids = verdicts.accept(index, by, chosen, reason, freeze=freeze)
+            report_write(as_json, index, ids, notes=[*ruling.previews(index, ids), *_still_waiting(index)])
         else:
             waiting = [cards.card(index, prefix) for prefix in more] or verdicts.queue(index)
             if waiting and by["kind"] != "agent" and trust.can_prompt() and not as_json:

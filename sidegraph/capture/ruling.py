@@ -1,0 +1,64 @@
+"""A draft's rule on its way into the store, and what its writer is told about it."""
+
+from collections.abc import Sequence
+
+from sidegraph.capture import anchoring
+from sidegraph.errors import NotFound
+from sidegraph.index import cards, paths, targets
+from sidegraph.index.core import Index
+from sidegraph.model.anchor import LIVE
+from sidegraph.model.records import Json
+from sidegraph.model.text import inline
+from sidegraph.rules import vetting, zones
+
+
+def fields(index: Index, rule: Json, earlier: Sequence[Json]) -> Json:
+    """The rule, and the places that it watches: its zones' folders, or its target."""
+    vetting.check_shape(rule)
+    if rule["type"] != "exists":
+        return {"rule": rule, "watches": anchoring.watches_for(index, zones.named(rule))}
+    target = _followed(index, rule["target"], earlier)
+    try:
+        spot = targets.exact(index, target)[0]
+    except NotFound:
+        if not (coming := _to_come(index, target)):
+            raise
+        return {"rule": rule | {"target": coming}}
+    if spot.kind == "domain" or not spot.path:
+        raise NotFound(f"The rule's target must be a file, a folder or a symbol, and {inline(target, 80)} is none.")
+    name = f"{spot.path}::{spot.symbol}" if spot.symbol else str(spot)
+    return {"rule": rule | {"target": name}, "watches": {name: anchoring.anchor_at(index, spot)}}
+
+
+def previews(index: Index, ids: Sequence[str]) -> list[str]:
+    """What the rules of these records say about today's code."""
+    notes = []
+    found = cards.cards(index, ids)
+    for card in (card for card in found if card.get("rule")):
+        result, short = vetting.today(index, card, found), card["id"][:8]
+        lines = [result.preview()]
+        if unseen := vetting.unseen_packages(index, card["rule"]):
+            lines.append(f"Nothing imports {inline(', '.join(unseen), 200)}. Spell a package as an import does.")
+        if result.verdict == "violated":
+            command = "freeze" if card["status"] == "accepted" else "ratify --freeze --accept"
+            lines.append(f"A person can tolerate these, and stop only new ones, with `sidegraph {command} {short}`.")
+        notes.append("\n  ".join(lines))
+    return notes
+
+
+def _followed(index: Index, target: str, earlier: Sequence[Json]) -> str:
+    """A reworded rule keeps its target, under the name that it has now."""
+    for old in earlier:
+        place = cards.watched(index, old["id"]).get(target)
+        if place and place["state"] in LIVE:
+            return targets.label(place["path"], place["symbol"], place["kind"])
+    return target
+
+
+def _to_come(index: Index, target: str) -> str:
+    """A target that is not there yet must at least say where it will be."""
+    path, name, line = targets.split(target.strip())
+    inside = target.isprintable() and paths.relative(index, path)
+    if not inside or line is not None or not set("./") & set(path) or set("*?:") & set(inside):
+        return ""
+    return f"{inside}::{name}" if name else inside

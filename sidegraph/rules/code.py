@@ -1,0 +1,144 @@
+"""The code as rules see it: files, the imports between them, and zones. Each part is read when it is first needed."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from sidegraph.index.core import Index
+from sidegraph.index.graph import Edge, File
+from sidegraph.model import globs
+from sidegraph.model.records import Json
+
+PACKAGE = "package:"
+DOMAIN = "domain:"
+
+
+class Hop(NamedTuple):
+    """One import."""
+
+    path: str
+    line: int
+    to: str
+    """A file, `package:name`, or empty if it is not known."""
+    type_only: bool = False
+    kind: str = "resolved"
+    """Or `guessed`, `unresolved` or `dynamic`. An import of an outside package is `resolved`."""
+
+
+class Code:
+    def __init__(
+        self, index: Index, beside: Iterable[Json] = (), rewired: Mapping[str, list[Hop]] | None = None
+    ) -> None:
+        """`beside` are records whose domains count as if accepted. `rewired` replaces some files' imports."""
+        self.index = index
+        self.beside = list(beside)
+        self._imports = dict(rewired or {})
+        self._zones: dict[tuple[str, ...], Callable[[str], str]] = {}
+
+    @cached_property
+    def files(self) -> dict[str, File]:
+        """Those that can import."""
+        return {file.path: file for file in self.index.graph.files() if file.language != "markdown"}
+
+    def imports(self, path: str) -> list[Hop]:
+        if path not in self._imports:
+            self._imports[path] = list(map(_hop, self.index.graph.imports(path)))
+        return self._imports[path]
+
+    def zone_of(self, zones: Sequence[str]) -> Callable[[str], str]:
+        """It gives the narrowest of the zones that holds a file or a package, or nothing."""
+        key = tuple(zones)
+        if key not in self._zones:
+            self._zones[key] = cache(self._matcher(zones))
+        return self._zones[key]
+
+    def members(self, zones: Sequence[str]) -> list[str]:
+        starts = tuple(globs.stem(pattern) for zone in zones for pattern in self._patterns(zone))
+        inside = self.zone_of(zones)
+        return [path for start in _outermost(starts) for path in self._starting(start) if inside(path)]
+
+    def _matcher(self, zones: Sequence[str]) -> Callable[[str], str]:
+        patterns = [
+            (zone.startswith("!"), globs.stem(pattern), pattern, zone)
+            for zone in zones
+            for pattern in self._patterns(zone.removeprefix("!"))
+        ]
+        patterns.sort(key=lambda each: (not each[0], -len(each[1])))
+
+        def match(node: str) -> str:
+            for excluded, start, pattern, zone in patterns:
+                if node.startswith(start) and _matches(pattern, node):
+                    return "" if excluded else zone
+            return ""
+
+        return match
+
+    def _patterns(self, zone: str) -> Sequence[str]:
+        return self._domains.get(zone.removeprefix(DOMAIN), ()) if zone.startswith(DOMAIN) else [zone]
+
+    def _starting(self, start: str) -> list[str]:
+        from bisect import bisect_left
+
+        return self._paths[bisect_left(self._paths, start) : bisect_left(self._paths, start + "\U0010ffff")]
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        return sorted(self.files)
+
+    @cached_property
+    def _domains(self) -> dict[str, Sequence[str]]:
+        from sidegraph.index.domains import domains
+
+        coming = {
+            record["slug"]: [*record.get("paths", ()), *(anchor["path"] for anchor in record.get("anchors", ()))]
+            for record in self.beside
+            if record["kind"] == "domain"
+        }
+        return coming | {slug: domain.patterns for slug, domain in domains(self.index, agents=False).items()}
+
+
+def included(zones: Iterable[str]) -> list[str]:
+    return [zone for zone in zones if not zone.startswith("!")]
+
+
+def alone(zone: str, zones: Iterable[str]) -> list[str]:
+    """One zone of a list, with that list's exclusions."""
+    return [zone, *(other for other in zones if other.startswith("!"))]
+
+
+def part_of(zone: str, path: str) -> str:
+    """A zone that ends in `/*` stands for each file and folder that it matches. Any other is one part."""
+    if not has_parts(zone):
+        return zone
+    pieces = path.split("/")
+    starts = ("/".join(pieces[:end]) for end in range(globs.stem(zone).count("/") + 1, len(pieces) + 1))
+    return next(start for start in starts if start != globs.stem(zone) and globs.matches(zone, start))
+
+
+def has_parts(zone: str) -> bool:
+    return f"/{zone}".removesuffix("/**").rstrip("/").endswith("/*")
+
+
+def _matches(pattern: str, node: str) -> bool:
+    if pattern.startswith(PACKAGE):
+        return _continues(node, pattern)
+    return not node.startswith(PACKAGE) and globs.matches(pattern, node)
+
+
+def _continues(name: str, start: str) -> bool:
+    return name.startswith(start) and name[len(start) : len(start) + 1] in ("", ".", "/", "\\")
+
+
+def _outermost(starts: Sequence[str]) -> list[str]:
+    kept: list[str] = []
+    for start in sorted(starts):
+        if not kept or not start.startswith(kept[-1]):
+            kept.append(start)
+    return kept
+
+
+def _hop(edge: Edge) -> Hop:
+    path, to, line, type_only, kind, module = edge
+    if kind == "package":
+        return Hop(path, line, PACKAGE + (module if _continues(module, to) else to), type_only)
+    return Hop(path, line, to, type_only, kind)

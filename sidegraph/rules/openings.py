@@ -1,0 +1,59 @@
+"""The imports that would break a rule, were someone to write them."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+
+from sidegraph.model.records import Json
+from sidegraph.rules import bans, cycles, zones
+from sidegraph.rules.code import PACKAGE, Code, Hop, included
+from sidegraph.rules.standard import family_of
+
+_MOST_PARTS = 40  # Of each family of languages. Every pair of them may be tried.
+
+
+def openings(code: Code, rule: Json) -> Iterator[list[Hop]]:
+    """Each is one import, or the two of a cycle. One file stands for all those that the rule treats alike."""
+    exemptions = [code.zone_of(entry[side]) for entry in rule.get("ignore", ()) for side in ("from", "to")]
+    sources = [path for each in zones.sources(rule) for path in code.members(each)]
+    if rule["type"] == "acyclic":
+        between = cycles.parts_between(code, rule)
+        for family in dict.fromkeys(map(family_of, sources)):
+            own = [path for path in sources if family_of(path) == family]
+            for one in own[:_MOST_PARTS]:
+                yield from ([Hop(one, 1, other), Hop(other, 1, one)] for other in own if between(one, other))
+        return
+    ban = bans.ban_of(code, rule)
+
+    def sort(node: str) -> Hashable:
+        return ban.label(node), family_of(node), *(bool(inside(node)) for inside in exemptions)
+
+    targets = _one_of_each(filter(ban.label, _targets(code, rule)), sort)
+    for source in _one_of_each(sources, sort):
+        for target in targets:
+            if can_import(source, target) and ban.bans(ban.label(source), ban.label(target)):
+                yield [Hop(source, 1, target)]
+
+
+def harmless_families(code: Code, rule: Json) -> set[str]:
+    """The families of languages whose files could not break it, such as the shell scripts in a Python package."""
+    harmless = {family_of(path) for each in zones.sources(rule) for path in code.members(each)}
+    if rule["type"] == "acyclic":
+        return set()
+    return harmless - {family_of(opening[0].path) for opening in openings(code, rule)}
+
+
+def can_import(source: str, target: str) -> bool:
+    """A package is taken to be in any language, and only JavaScript imports files that are not code."""
+    return target.startswith(PACKAGE) or family_of(source) == (family_of(target) or "javascript")
+
+
+def _targets(code: Code, rule: Json) -> list[str]:
+    packages = [zone for zone in zones.named(rule) if zone.startswith(PACKAGE)]
+    if rule["type"] == "allow_only":
+        return [*code.files, *[f"{PACKAGE}un.listed"] * bool(packages)]
+    inside = [path for each in rule.get("layers", [rule.get("to")]) for path in code.members(each)]
+    assets = [zone for zone in included(rule.get("to", ())) if "." in zone.rpartition("/")[2]]
+    return [*inside, *packages, *(filter(code.zone_of(assets), code.index.tree.files) if assets else ())]
+
+
+def _one_of_each(nodes: Iterable[str], sort: Callable[[str], Hashable]) -> list[str]:
+    return list({sort(node): node for node in nodes}.values())

@@ -1,0 +1,128 @@
+import json
+import subprocess
+
+from sidegraph.health.check import check
+from sidegraph.index.core import Index
+from sidegraph.index.targets import Spot
+from sidegraph.recall.context import push
+from sidegraph.rules.edits import introduced
+from tests.rules.support import APP, CORE, DB, LAYERS, LEAK, NO_WEB
+
+ORDERS = "app/core/orders.py"
+
+
+def edit(app, files, session="one"):
+    app.write(files)
+    with Index(str(app.path), session) as index:
+        return introduced(index, list(files))
+
+
+def test_an_unstaged_change_never_affects_the_staged_verdict(app):
+    app.rule(NO_WEB)
+    app.rule({"type": "exists", "target": f"{ORDERS}::cancel"}, "Cancel stays")
+    app.commit()
+    app.write(LEAK | {ORDERS: "def broken(:\n"})
+    app.git("add", "-N", "app/core/leak.py")
+    (app.path / "app/web").rename(app.path / "app/site")
+    assert app.check("--staged")["verdict"] == "clear"
+    (app.path / "app/site").rename(app.path / "app/web")
+    app.write({ORDERS: "X = 1\n"})
+    app.git("add", "app")
+    app.write({"app/core/leak.py": None, ORDERS: APP[ORDERS]})
+    assert [each["verdict"] for each in app.check("--staged")["rules"]] == ["violated", "missing"]
+    assert app.check()["verdict"] == "clear"
+
+
+def test_the_hook_sees_what_commit_a_would_commit(app):
+    app.rule(NO_WEB)
+    app.commit()
+    app.write({".git/hooks/pre-commit": "#!/bin/sh\nexec sidegraph check --staged\n", ORDERS: "import app.web\n"})
+    (app.path / ".git/hooks/pre-commit").chmod(0o755)
+    done = subprocess.run(["git", "commit", "-am", "Leak"], cwd=app.path, capture_output=True, encoding="utf-8")
+    assert done.returncode == 1 and f"{ORDERS}:1: imports app/web/__init__.py" in done.stderr
+
+
+def test_only_the_records_on_edited_code_are_listed(app):
+    for title, anchor in {
+        "place": "place",
+        "cancel": "cancel",
+        "file": ORDERS,
+        "folder": "app/",
+        "db": "app/db",
+    }.items():
+        app.add(title, anchor)
+    base = app.commit()
+    assert app.titles("check") == []
+    app.write({ORDERS: "# A new first line.\n" + APP[ORDERS].replace('"placed"', '"open"')})
+    assert (app.titles("check"), app.titles("check", "--staged")) == (["place", "file", "folder"], [])
+    app.commit({ORDERS: APP[ORDERS].partition("def cancel")[0]})
+    assert sorted(app.titles("check", "--base", base)) == ["cancel", "file", "folder"]
+    app.write({ORDERS: None, "app/db/rows.py": ""})
+    assert sorted(app.titles("check")) == ["db", "file", "folder", "place"]
+    with Index(str(app.path)) as index:
+        assert sorted(card["title"] for card in check(index, None, ["app/db/rows.py"]).records) == ["db", "folder"]
+
+
+def test_a_change_to_the_rules_is_called_out(app):
+    retired, frozen, undone = (app.rule(NO_WEB, title) for title in ("Old", "Frozen", "Undone"))
+    app.rule(LAYERS | {"layers": [CORE, DB]}, "Same")
+    base = app.commit()
+    app.write(LEAK)
+    app.run("retire", retired, "--reason", "In the way")
+    app.run("freeze", frozen)
+    app.run("undo", undone)
+    app.rule({"type": "acyclic", "zones": DB}, "New")
+    app.commit()
+    found = app.json("check", "--base", base)
+    changes = {each["title"]: each["change"] for each in found["rule_changes"]}
+    assert changes == {"Old": "retired", "Frozen": "frozen", "Undone": "withdrawn", "New": "added"}
+    assert f"This change retires the rule {retired[:8]} 'Old'" in app.run("check", "--base", base).stdout
+    assert "names no commit" in app.run("check", "--base", "nowhere", code=1).stderr
+
+
+def test_users_text_stays_text_in_every_format(app):
+    app.rule(LAYERS, "100%, [x](http://a.example) <img src=x> @team {0}", choice="One\n::error::two\n# Three")
+    app.write({"app/core/a b.py": "import app.util\n", "app/util.py": "import app.web.views\n"})
+    text = {form: app.run("check", "--format", form, code=1).stdout for form in ("markdown", "github", "sarif")}
+    assert "\\[x\\](http:\\//a.example)" in text["markdown"]
+    assert not any(sign in text["markdown"] for sign in ("<img", "@team", "\n# "))
+    (command,) = text["github"].splitlines()[1:]
+    assert command.startswith("::error file=app/core/a b.py,line=1,title=100%25%2C [x](http%3A//a.example)")
+    (run,) = json.loads(text["sarif"])["runs"]
+    (result,) = run["results"]
+    assert (result["ruleId"], result["level"]) == (run["tool"]["driver"]["rules"][0]["id"], "error")
+    steps = [step["location"]["physicalLocation"] for step in result["codeFlows"][0]["threadFlows"][0]["locations"]]
+    assert [step["artifactLocation"]["uri"] for step in steps] == ["app/core/a%20b.py", "app/util.py"]
+
+
+def test_an_edit_is_told_once_of_its_own_violations_only(app):
+    app.commit(LEAK)
+    app.rule(LAYERS)
+    old = LEAK["app/core/leak.py"]
+    assert edit(app, {"app/core/leak.py": "\n" + old}) == ""
+    told = edit(app, {"app/core/leak.py": old + "import app.web.forms\n"})
+    assert "leak.py:5: imports app/web/forms.py" in told and "views.py" not in told and "Workers have" in told
+    assert edit(app, {"app/core/leak.py": old + "\nimport app.web.forms\n"}) == ""
+    assert edit(app, {"app/core/leak.py": old, "app/db/more.py": "import app.util\n"}) == ""
+    assert "app/db/more.py:1" in edit(app, {"app/util.py": "import app.core.orders\n"})
+    assert "forms.py" in edit(app, {"app/core/leak.py": old + "import app.web.forms\n"})
+
+
+def test_an_edit_is_told_of_what_it_removed_and_not_of_what_is_frozen(app):
+    app.write(LEAK)
+    app.run("freeze", app.rule(NO_WEB))
+    app.rule({"type": "exists", "target": f"{ORDERS}::cancel"}, "Cancel stays")
+    assert edit(app, LEAK) == ""
+    assert "orders.py::cancel is not there" in edit(app, {ORDERS: APP[ORDERS].partition("def cancel")[0]})
+
+
+def test_a_violated_rule_is_recalled_first(app):
+    app.write(LEAK)
+    app.add("A gotcha", "app/core/leak.py")
+    rule = app.rule(NO_WEB)
+    assert app.titles("why", "app/core/leak.py") == ["Keep the core apart", "A gotcha"]
+    assert "Violated here: app/core/leak.py:2" in app.run("why", "app/core/leak.py").stdout
+    for source, pushed in ((None, True), ("LIMIT = 3\n", False)):
+        app.write({"app/core/leak.py": source} if source else {})
+        with Index(str(app.path)) as index:
+            assert (push(index, [Spot("file", "app/core/leak.py")], (), 2000, 3).ids[0] == rule) is pushed
