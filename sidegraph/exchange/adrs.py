@@ -1,15 +1,16 @@
 """Decision records in documents as ours."""
 
+import contextlib
 import json
 import posixpath
 from collections.abc import Collection
 from functools import cached_property, partial
 
 from sidegraph.capture.anchoring import anchor_at
-from sidegraph.errors import SidegraphError
 from sidegraph.exchange.documents import exported
 from sidegraph.exchange.documents.adr import Adr, digest
 from sidegraph.exchange.documents.collection import Documents, Names
+from sidegraph.exchange.documents.status import CLOSED
 from sidegraph.exchange.landing import Item
 from sidegraph.exchange.mentions import Code
 from sidegraph.exchange.places import anchors_on
@@ -37,7 +38,7 @@ def document_items(index: Index, documents: Documents, texts: dict[str, str]) ->
             fields |= {name: _clipped(text) for name, text in adr.texts.items()} | {"document": adr.document}
         else:
             fields |= adr.texts | _exported_fields(adr, origin)
-        reason = f"Its document says: {adr.stated.words}" if adr.stated.words and own != "accepted" else ""
+        reason = f"Its document says: {adr.stated.words}" if adr.stated.words and adr.stated.status in CLOSED else ""
         wanted_status = "proposed" if adr.plan else status
         items.append(
             Item(fields, wanted_status, partial(anchors.of, adr), documents.predecessors[adr.path], reason=reason)
@@ -69,14 +70,13 @@ class _Anchors:
 
 def _exported_fields(adr: Adr, origin: Json) -> Json:
     ours = adr.front[exported.MARK]
-    try:
-        rule = json.loads(ours.get("rule", "null"))
-    except (TypeError, ValueError):
-        raise SidegraphError(f"The rule in {adr.path!r} is not valid JSON. Correct it or remove it.") from None
+    rule = ours.get("rule")
+    with contextlib.suppress(TypeError, ValueError, RecursionError):  # What is no rule is refused with its record.
+        rule = json.loads(rule)
     return {
+        "rule": rule,
         "kind": ours["kind"] if ours.get("kind") in DECISIONS else "adr",
         "tags": _strings(ours.get("tags")),
-        "rule": rule,
         "origin": origin | {"exported": str(ours.get("id")), "wide": ours.get("wide") == "true"},
     }
 

@@ -8,8 +8,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from sidegraph.capture.propose import propose
 from sidegraph.capture.writing import locked
 from sidegraph.errors import NotFound, SidegraphError
+from sidegraph.exchange import contracts
 from sidegraph.exchange.adrs import document_items
 from sidegraph.exchange.documents.adr import digest
 from sidegraph.exchange.documents.collection import Documents, read_documents
@@ -20,7 +22,7 @@ from sidegraph.exchange.peer_store import is_peer_store
 from sidegraph.exchange.sources import Sources, read_document
 from sidegraph.index import cards
 from sidegraph.index.core import STORE, Index
-from sidegraph.model.records import OPEN, Actor, Json, title_of
+from sidegraph.model.records import Actor, Json, title_of
 from sidegraph.model.standing import Standing
 from sidegraph.model.text import count, inline
 from sidegraph.recall.answer import Answer
@@ -34,8 +36,9 @@ class Imported(NamedTuple):
 
 
 def importable(index: Index) -> list[str]:
-    """The usual folders of records and plans, and a PyPI `sidegraph` store, as paths from the root."""
-    return usual_folders(index.tree.files) + [STORE] * is_peer_store(Path(index.folder))
+    """The usual folders of records and plans, a PyPI `sidegraph` store and import contracts, as paths from the root."""
+    linted = [name for name in contracts.NAMES if b"importlinter" in (index.tree.read(name) or b"")]
+    return usual_folders(index.tree.files) + [STORE] * is_peer_store(Path(index.folder)) + linted
 
 
 def import_paths(
@@ -48,14 +51,7 @@ def import_paths(
     dry_run: bool = False,
 ) -> Imported:
     """With no path, all that is `importable`. With `hold`, or for an agent, every record is a draft."""
-    given = [os.path.join(index.cwd, path) for path in paths] or [
-        os.path.join(index.root, p) for p in importable(index)
-    ]
-    if not given:
-        raise NotFound("No folder here looks like one of decision records. Name it: `sidegraph import PATH`.")
-    sources = Sources(index.root)
-    for path in given:
-        sources.add(path)
+    sources = _sources(index, paths)
     documents = read_documents(sources.neighbours | sources.texts, sources.named, accept_unstated)
     items = document_items(index, documents, sources.texts)
     faults = _skips(sources.unreadable)
@@ -73,17 +69,43 @@ def import_paths(
 
     landing, changed = work() if dry_run else locked(index, work)
     records = [_foreseen(standing) for standing in changed.values()] if dry_run else cards.cards(index, changed)
-    problems = [*faults, *landing.problems, *_remarks(sources, documents), *cards.problems(index)]
-    notes = _notes(records, landing.seen - len(changed), documents, trusted, dry_run)
-    text = "\n".join([*map(_line, records), *problems, *notes])
-    return Imported(Answer(records, 0, problems, notes, text), bool(faults or landing.problems) or not items)
+    rules, known, refused = _import_contracts(index, by, sources.contracts, dry_run)
+    notes = _notes(records + rules, landing.seen - len(changed) + known, dry_run) + _advice(records, documents, trusted)
+    faults += landing.problems + refused
+    problems = [*faults, *_remarks(sources, documents), *cards.problems(index)]
+    text = "\n".join([*map(_line, records + rules), *problems, *notes])
+    return Imported(Answer(records + rules, 0, problems, notes, text), bool(faults) or not (items or rules or known))
 
 
 def changed_documents(index: Index) -> list[Json]:
-    """The open records whose document in this work tree no longer says what it did when it was imported."""
+    """The records whose document in this work tree no longer says what it did when it was imported."""
     latest = latest_versions(cards.cards(index, cards.select(index, "imported")))
     found = [card for card in latest if "id" not in card["origin"] and card["origin"]["path"] in index.tree.files]
-    return [card for card in found if card["status"] in OPEN and _has_changed(index, card["origin"])]
+    return [card for card in found if _has_changed(index, card["origin"])]
+
+
+def _sources(index: Index, paths: Sequence[str]) -> Sources:
+    given = [os.path.join(index.cwd, path) for path in paths]
+    given = given or [os.path.join(index.root, path) for path in importable(index)]
+    if not given:
+        raise NotFound("No folder here looks like one of decision records. Name it: `sidegraph import PATH`.")
+    sources = Sources(index.root)
+    for path in given:
+        sources.add(path)
+    return sources
+
+
+def _import_contracts(index: Index, by: Actor, paths: list[str], dry_run: bool) -> tuple[list[Json], int, list[str]]:
+    """The new records, which are always drafts; how many were here already; and the problems."""
+    read = [contracts.read(index, path) for path in paths]
+    drafts, problems = [draft for found, _ in read for draft in found], [each for _, found in read for each in found]
+    stored = {(card["title"], card["choice"]) for card in cards.cards(index, cards.select(index, "has_rule"))}
+    new = [draft for draft in drafts if (draft["title"], draft["choice"]) not in stored]
+    if dry_run or not new:
+        shown: Json = {"id": None, "status": "proposed", "origin": None, "anchors": []}
+        return [draft | shown for draft in new], len(drafts) - len(new), problems
+    written = propose(index, by, new, hold=True)
+    return cards.cards(index, written.ids), len(drafts) - len(new), problems + written.problems
 
 
 def _has_changed(index: Index, origin: Json) -> bool:
@@ -112,7 +134,7 @@ def _foreseen(standing: Standing) -> Json:
 
 
 def _line(record: Json) -> str:
-    source = inline((record["origin"] or {}).get("path", ""), 120)
+    source = inline((record["origin"] or {}).get("path", "import contract"), 120)
     anchors = f", {count(len(record['anchors']), 'anchor')}" if record["anchors"] else ""
     short = f" {record['id'][:8]}" if record["id"] else ""
     return f"- {record['kind']}{short} [{record['status']}]: {inline(record['title'], 100)} ({source}{anchors})"
@@ -140,18 +162,19 @@ def _skips(reasons: dict[str, str]) -> list[str]:
     return [f"Skipped {inline(path, 200)}: {inline(reason)}." for path, reason in sorted(reasons.items())]
 
 
-def _notes(records: list[Json], unchanged: int, documents: Documents, trusted: bool, dry_run: bool) -> list[str]:
-    statuses = ", ".join(
-        f"{number:,} {status}" for status, number in Counter(r["status"] for r in records).most_common()
-    )
+def _notes(records: list[Json], unchanged: int, dry_run: bool) -> list[str]:
+    statuses = Counter(record["status"] for record in records).most_common()
     summary = f"{'Would import' if dry_run else 'Imported'} {count(len(records), 'record')}"
-    notes = [summary + f" ({statuses})" * bool(records) + f"; {unchanged:,} already here" * bool(unchanged) + "."]
+    summary += f" ({', '.join(f'{number:,} {status}' for status, number in statuses)})" if records else ""
+    summary += f"; {unchanged:,} already here." if unchanged else "."
+    commit = "Commit them with `git add .sidegraph`, since `commit -a` skips new files."
+    return [summary, commit] if records and not dry_run else [summary]
+
+
+def _advice(records: list[Json], documents: Documents, trusted: bool) -> list[str]:
     drafts = [(record["origin"] or {}).get("path", "") for record in records if record["status"] == "proposed"]
-    unstated = [path for path in drafts if documents.status.get(path) == "none" and not documents.records[path].plan]
     if drafts and not trusted:
-        notes.append("These are drafts. They get their own statuses when a person runs `sidegraph import`.")
-    elif unstated:
-        notes.append(f"No status is stated in {count(len(unstated), 'document')}; `--accept-unstated` accepts those.")
-    if records and not dry_run:
-        notes.append("Commit them with `git add .sidegraph`, since `commit -a` skips new files.")
-    return notes
+        return ["These are drafts. They get their own statuses when a person runs `sidegraph import`."]
+    unstated = [path for path in drafts if documents.status.get(path) == "none" and not documents.records[path].plan]
+    advice = f"No status is stated in {count(len(unstated), 'document')}; `--accept-unstated` accepts those."
+    return [advice] if unstated else []

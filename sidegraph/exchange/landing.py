@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
+from sidegraph.capture import ruling
 from sidegraph.capture.propose import record_for
 from sidegraph.capture.writing import event
 from sidegraph.errors import SidegraphError
@@ -15,6 +16,7 @@ from sidegraph.model.anchor import Anchor
 from sidegraph.model.records import OPEN, TEXT_FIELDS, Actor, Json
 from sidegraph.model.standing import Standing, fold
 from sidegraph.model.text import inline
+from sidegraph.rules.vetting import vet
 from sidegraph.store.entry import content_id
 
 
@@ -90,20 +92,7 @@ class Landing:
         versions = self._earlier_versions(item)
         earlier = {other: found for other in item.supersedes if (found := self._record_of(other))}
         same = next((card for card in versions if self._is_current(card, item, earlier)), None)
-        if same:
-            record = same["id"]
-        else:
-            replaced = [card["id"] for card in versions]
-            links = {
-                "supersedes": sorted({*earlier.values(), *replaced}),
-                "origin": origin | ({"replaces": replaced} if replaced else {}),
-                "rewords": min(replaced, default=None),
-                "supports": sorted({found for other in item.supports if (found := self._record_of(other))}),
-            }
-            body = record_for(
-                Actor(kind="import", name=self._by["name"]), item.fields | links | {"anchors": item.anchors()}
-            )
-            self.bodies[record := content_id(body)] = body
+        record = same["id"] if same else self._add(item, versions, earlier)
         if not same or same["status"] == "proposed":
             item = self._held(item, same or self.bodies[record])
         self._ids[key], self._items[record] = record, item
@@ -111,6 +100,27 @@ class Landing:
             stated = (card["origin"] or {}).get("status")
             if card is not same and (item.status != "proposed" or stated != origin["status"]):
                 self._outdated[card["id"]] = f"{origin['path']} has changed since."
+
+    def _add(self, item: Item, versions: list[Json], earlier: dict[str, str]) -> str:
+        replaced = [card["id"] for card in versions]
+        drafts = [card["origin"] for card in versions if card["origin"] and card["status"] == "proposed"]
+        # A draft closes nothing, so what it would have replaced is replaced now.
+        lineage = replaced + [old for origin in drafts for old in origin.get("replaces", ())]
+        fields: Json = item.fields | {
+            "supersedes": sorted({*earlier.values(), *lineage}),
+            "rewords": min(replaced, default=None),
+            "supports": sorted({found for other in item.supports if (found := self._record_of(other))}),
+            "origin": item.fields["origin"] | ({"replaces": lineage} if lineage else {}),
+            "anchors": item.anchors(),
+        }
+        ruled = bool(fields.get("rule")) and item.status in OPEN
+        fields |= ruling.fields(self.index, fields["rule"], []) if ruled else {}
+        body = record_for(Actor(kind="import", name=self._by["name"]), fields)
+        record = content_id(body)
+        if ruled:
+            vet(self.index, body | {"id": record})
+        self.bodies[record] = body
+        return record
 
     def _earlier_versions(self, item: Item) -> list[Json]:
         """By its key; else the record that it was exported from; else what a moved document left."""
@@ -168,18 +178,12 @@ class Landing:
         for record, (status, reason) in closing.items():
             standing = standings[record]
             still_open = standing.status in OPEN or (status == "retired" and record in self.bodies)
-            overruled = any(each["by"]["kind"] != "import" for each in standing.history.having("undo", "accept"))
-            if still_open and not standing.history.locked() and not (overruled and self._closed_before(record)):
+            if still_open and not standing.history.locked() and not _reopened(standing):
                 groups[status, reason].append(record)
         for (status, reason), ids in groups.items():
             self._emit(
                 "retire", ids, standings, "", reason=reason, **{"as": status if status == "superseded" else None}
             )
-
-    def _closed_before(self, record: str) -> bool:
-        return record in self._items and any(
-            (card["origin"] or {}).get("status", "accepted") not in OPEN for card in cards.cards(self.index, [record])
-        )
 
     def _emit(self, verb: str, ids: list[str], standings: dict[str, Standing], name: str, **fields: str | None) -> None:
         known = [standings[record] for record in ids if record in standings]
@@ -205,6 +209,12 @@ def _closed_here(card: Json) -> bool:
     """Its source still had it open, and a draft's own rewording is not what closed it."""
     ruled = card["status"] in ("rejected", "retired") or (card["status"] == "superseded" and card["accepted_by"])
     return bool(ruled) and (card["origin"] or {}).get("status", "accepted") in OPEN
+
+
+def _reopened(standing: Standing) -> bool:
+    """A person put it in force, knowing that its source was closed."""
+    ruled = any(each["by"]["kind"] != "import" for each in standing.history.having("undo", "accept"))
+    return ruled and standing.record.get("origin", {}).get("status", "accepted") not in OPEN
 
 
 def _is_undecided(standing: Standing | None) -> bool:

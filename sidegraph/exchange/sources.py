@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sidegraph.errors import NotFound, SidegraphError
+from sidegraph.exchange import contracts
 from sidegraph.exchange.documents.finding import suffix_of
 from sidegraph.exchange.peer_store import is_peer_store
 from sidegraph.index.core import STORE
@@ -27,6 +28,7 @@ class Sources:
         """Documents beside a named file. They are not imported, but one of them may supersede it."""
         self.named: set[str] = set()
         self.stores: list[str] = []
+        self.contracts: list[str] = []
         self.other_files: list[str] = []
         self.unreadable: dict[str, str] = {}
 
@@ -38,6 +40,8 @@ class Sources:
         if full.is_dir():
             for file in () if full in stores else _files_under(full):
                 self._take(file)
+        elif full.name in contracts.NAMES and full.is_relative_to(self._root) and full.exists():
+            self.contracts.append(self._shown(full))
         elif full.exists():
             self._take(full)
             self.named.add(self._shown(full))

@@ -210,7 +210,7 @@ def test_a_log_of_many_records_is_not_taken_for_one():
 def test_the_usual_folders():
     paths = [
         "doc/adr/0001-a.md", "doc/adr/old/0002-b.md", "api/docs/decisions/0001-c.rst", "docs/architecture/adr-001-d.md",
-        "openspec/changes/x/design.md", "specs/001-login/plan.md", "docs/guide.md", "tests/data/adr/0001-e.md", "adr/x.py",
+        "openspec/changes/x/design.md", "specs/001-login/plan.md", "docs/guide.md", "tests/adr/0001-e.md", "adr/x.py",
     ]  # fmt: skip
     assert usual_folders(paths) == ["api/docs/decisions", "doc/adr", "docs/architecture", "openspec/changes", "specs"]
     assert [path for path in paths if is_plan(path)] == ["openspec/changes/x/design.md", "specs/001-login/plan.md"]

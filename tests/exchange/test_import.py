@@ -124,6 +124,14 @@ def test_a_changed_document_supersedes_its_record(shop, status, outcome):
         assert changed_documents(index.refresh()) == []
 
 
+def test_an_agents_second_edit_still_replaces_the_record_in_force(shop):
+    for title in ("First", "Second", "Third"):
+        shop.write({ONE: adr(title)})
+        shop.run("import", agent=title != "First")
+    shop.run("ratify", "--all")
+    assert standing(shop) == [("First", "superseded"), ("Second", "superseded"), ("Third", "accepted")]
+
+
 def test_a_later_document_closes_an_earlier_one(shop):
     shop.write({ONE: adr("Retry")})
     shop.run("import", ONE)
@@ -173,10 +181,10 @@ def test_an_edit_overrides_no_verdict_given_here(shop, verdict):
     shop.write({ONE: adr("Retry")})
     shop.run(*verdict, shop.json("import")["records"][0]["id"])
     before = standing(shop)
-    shop.write({ONE: adr("Retry, with a typo fixed")})
-    for _ in range(2):
+    for decision in ("Once.", "Once.", "Twice."):
+        shop.write({ONE: adr("Retry, with a typo fixed", decision=decision)})
         assert "is only a draft" in shop.run("import", code=1).stdout
-        assert standing(shop) == [*before, ("Retry, with a typo fixed", "proposed")]
+        assert standing(shop)[:2] == [*before, ("Retry, with a typo fixed", "proposed")]
 
 
 def test_bad_files_are_named_and_stop_nothing(shop, tmp_path):
@@ -194,6 +202,14 @@ def test_bad_files_are_named_and_stop_nothing(shop, tmp_path):
     assert len(shop.run("search", "quokka").stdout) < 2000
     assert "through a link" in shop.run("import", "away", code=1).stderr
     assert "does not exist" in shop.run("import", "nowhere", code=1).stderr
+
+
+def test_import_contracts_become_drafts(shop):
+    contract = "name = Pay stands alone\ntype = forbidden\nsource_modules = shop.pay\nforbidden_modules = shop.cart\n"
+    shop.write({".importlinter": f"[importlinter]\nroot_package = shop\n[importlinter:contract:1]\n{contract}"})
+    assert shop.titles("import", "--dry-run") == shop.titles("import") == ["Pay stands alone"]
+    assert shop.titles("import", ".importlinter") == []
+    assert standing(shop) == [("Pay stands alone", "proposed")]
 
 
 def test_with_nothing_to_import(shop):

@@ -18,6 +18,7 @@ from sidegraph.exchange.documents.titles import title_of, written_title
 from sidegraph.exchange.documents.words import fold, pattern, role_of
 
 _ABOUT_RECORDS = re.compile(r"intro|overview|guide|process|format|how|about|log|list|adrs?\b|decisions|glossary", re.I)
+_MOST_SECTIONS = 2000
 _PLACEHOLDER = r"\{[^{}]*\}+|\[[^\[\]]*\]|<[^<>]*>"
 
 
@@ -49,6 +50,8 @@ def read_adr(path: str, text: str, day_first: bool | None = None, named: bool = 
     page = read_page(text, suffix_of(path))
     if isinstance(page.front.get(exported.MARK), dict):
         return _exported(path, page)
+    if len(page.sections) > _MOST_SECTIONS:
+        raise NotARecord(f"it has more than {_MOST_SECTIONS:,} headings")
     fields = header_fields(page)
     written = written_title(page, fields)
     title = title_of(written, path)

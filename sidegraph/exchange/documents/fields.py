@@ -8,6 +8,7 @@ from sidegraph.exchange.documents.sections import Page, Section
 from sidegraph.exchange.documents.words import fold, pattern, plain, role_of
 
 _BODY = ("context", "decision", "options", "alternatives", "consequences")
+_LONGEST = 2000  # Characters of one statement that are read.
 _SLOTS = ("status", "date", "title")
 _ITEM = re.compile(r"\s*(?:>\s*)*(?:[-*+]|\d+\.) ")
 _LABELLED = re.compile(r"[^\w\[(]*([^\W\d][^:：\[\](),.]{0,30}?)[*_\s]*[:：]+(?!//)(?:[*_]+(?=\s|$))?\s*(.*)", re.S)
@@ -62,8 +63,8 @@ def statements(lines: list[str]) -> list[str]:
         if wrapped and text and not (_ITEM.match(line) or text[0] == "|" or _labelled(text).label):
             found[-1] += f" {text}" if text[0].islower() or not _is_short(found[-1]) else f". {text}"
         elif text:
-            found += _NEXT_FIELD.split(text[:2000])
-        wrapped = bool(text) and len(found[-1]) < 2000
+            found += _NEXT_FIELD.split(text[:_LONGEST])
+        wrapped = bool(text) and len(found[-1]) < _LONGEST
     return found
 
 
@@ -73,7 +74,8 @@ def is_link_label(label: str) -> bool:
 
 def _is_short(statement: str) -> bool:
     """A line that ends without a stop, as a status does, and is not wrapped."""
-    return len(text := fold(plain(statement))) < 45 and not pattern(r"(<preposition>|[:,@]|adr)$").search(text)
+    text = fold(plain(statement[:200]))
+    return len(statement) < 200 and len(text) < 45 and not pattern(r"(<preposition>|[:,@]|adr)$").search(text)
 
 
 def _section_fields(section: Section, alone: bool) -> list[Field]:
@@ -135,4 +137,4 @@ def _label(text: str) -> str:
 
 def _flat(value: object) -> str:
     values = value if isinstance(value, list) else [value]
-    return ", ".join(item for item in values if isinstance(item, str))
+    return ", ".join(item for item in values if isinstance(item, str))[:_LONGEST]

@@ -13,7 +13,7 @@ _REFERENCE = re.compile(
     rf"{LINK.pattern}"
     r"|(?:link|xref):(?P<adoc>[^\s\[]+)\[(?P<adoc_text>[^\]]*)\]"
     r"|(?::doc:|:ref:)?`(?P<rst_text>[^`<]*)<(?P<rst>[^`>]+)>`_*"
-    r"|(?::doc:`|:ref:`|\[\[|<<)(?P<name>[^`\]>|,]+)[^`\]>]*(?:`|\]\]|>>)"
+    r"|(?::doc:`|:ref:`|\[\[|<<)(?P<name>[^`\]>|,]{1,200}+)[^`\]>]{0,200}+(?:`|\]\]|>>)"
     r"|`(?P<named>[^`]+)`_+"
     r"|(?P<file>(?<![\w./:-])[\w./:-]+\.(?:mdx?|rst|adoc)\b|(?<![\w./-])(?:adr-)?\d{3,8}(?:-[a-z]\w*){2,})"
     r"|\[(?P<bracketed>(?:adr|\d)[^\]]*)\](?:\[[^\]]*\])?"
@@ -74,8 +74,8 @@ def stem_of(path: str) -> str:
 
 
 def number_of(stem: str) -> int | None:
-    if re.match(r"(?i)(adr\W?)?(19|20)\d\d-?\d\d-?\d\d", stem):
-        return None
+    if dated := re.match(r"(?i)(?:adr\W?)?(?:19|20)\d\d-?\d\d-?\d\d(?:[-_](0\d{2,3})[-_])?", stem):
+        return int(dated[1]) if dated[1] else None
     found = re.match(r"(?i)(?:(?:[a-z]+[-_])*?adr[-_ ]?(?:[a-z]+-)?|[a-z]{1,4}-?(?=\d{3}))?(\d{1,5})(?!\d)", stem)
     return int(found[1]) if found else None
 

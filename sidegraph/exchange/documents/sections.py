@@ -53,6 +53,7 @@ class Page(NamedTuple):
 
 
 def read_page(text: str, suffix: str) -> Page:
+    text = re.sub(r"\x1b\[[\d;]*m", "", text).replace("\xa0", " ").replace("\u202f", " ")
     text = whole = "\n".join(line.rstrip() for line in text.splitlines())
     front: dict[str, Any] = {}
     if found := _FRONT_MATTER.match(text):
@@ -105,7 +106,7 @@ def _mark_code(lines: list[str], suffix: str) -> Iterator[tuple[str, bool]]:
             yield line, directive
         elif not line.startswith(("[//]:", "[comment]:", "// " if suffix == ".adoc" else "[//]:")):
             if "<!--" in line:
-                line = re.sub(r"(?<!`)<!--.*?-->", "", line).rstrip()
+                line = re.sub(r"(?<!`)<!--(?:(?!<!--).)*?-->", "", line).rstrip()
                 if comment := bool(re.search(r"(?<!`)<!--", line)):
                     line = line.partition("<!--")[0]
             yield line, False

@@ -13,7 +13,7 @@ from sidegraph.exchange.documents.words import fold, pattern, plain, role_of
 
 CLOSED = ("rejected", "superseded", "deprecated")
 _STATUS = "(?:" + "|".join(f"(?P<{name}><{name}>)" for name in ("proposed", *CLOSED, "accepted")) + ")"
-_OPENING = r"(?:[^\w@]|\d|<filler>|<itself>)*?"
+_OPENING = r"(?:[^\w@]|\d|<filler>|<itself>){0,40}?"
 _CLAUSE = re.compile(r"(?:^|[;,(:。、–—→|]|\. | -+ |[-=]>| (?=but |and ))")
 _CLAUSE_END = re.compile(r"[;,(。、–—]|\.(?: |$)| -+ |$")
 
@@ -124,7 +124,7 @@ def _joined(value: str) -> list[str]:
     lines: list[str] = []
     listing = False
     for line in filter(None, value.split("\n")):
-        if lines and (plain(lines[-1]).endswith(":") or (listing and re.match(r"\s*[-*+] ", line))):
+        if lines and (plain(lines[-1][-20:]).endswith(":") or (listing and re.match(r"\s*[-*+] ", line))):
             lines[-1] += f"{' ∙' if listing else ''} {line.lstrip('-*+ ')}"
             listing = True
         else:
