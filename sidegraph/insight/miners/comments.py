@@ -26,6 +26,7 @@ _HARM = re.compile(
 _NARRATION = re.compile(
     r"(?i)((?:^|\bif\b.*?))\botherwise\b(?!.*(?:\b(?:would|will|could|might|may|can)\b|'ll|'d))"
     r"|\b(?:ok(?:ay)?|fine|safe),? (?:because|since)\b|\bwe can ignore\b.*|\bmust (?:be a|have been)\b"
+    r"|\bdon't (?:need|have) to\b|\bno (?:danger|risk|need)\b.*|\bsanity check\b.*"
 )
 _NOT_PROSE = re.compile(r"(?i)copyright|licen[sc]e|```|<(?:p|div)>|@(?:param|returns?|example)\b|^\W*(?:todo|fixme)\b")
 _SENTENCE = re.compile(r"(?<=[\w)`'\"]{2}[.!?]) (?=[A-Z`])")

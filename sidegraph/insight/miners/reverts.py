@@ -17,7 +17,8 @@ _NAMED = re.compile(r"(?i)\breverts? (?:the )?(?:commit\s+)?([0-9a-f]{7,64})\b")
 _BOILERPLATE = re.compile(
     r"(?im)this (?:partially )?reverts? (?:commits?\s+)?[0-9a-f]{7,64}(?:,\s+reversing\s+changes made to \w+)?\.?"
     r"|^\s*(?:[\w-]+-(?:by|url|id|on)|refs?|cc):.*|^\W*revert \".*|^\s*#?\s*conflicts:(?:\n.+)*|^[-\s*]+$"
-    r"|\(cherry picked from.*"
+    r"|\(cherry picked from.*|<!--(?s:.*?)(?:-->|\Z)|^\s*[-*] \[[ x]\].*(?:\n +\w.*)*|^#+ .*"
+    r"|^\* .*"  # How a squash lists its commits.
 )
 _HARM = re.compile(
     r"(?i)\b(?:br[eo]a?k\w*|regress\w*|caus\w+|crash\w*|leak\w*|deadlock\w*|hangs?|rac[ey]|slow\w*|fail\w*|because"
@@ -25,7 +26,7 @@ _HARM = re.compile(
 )
 _PASSING = re.compile(
     r"(?i)\b(?:accident\w*|by mistake|for now|temporar\w+|no longer|(?:not|un) ?(?:needed|necessary)|wrong branch"
-    r"|already|realiz\w+|re-?(?:land|appl|introduc)\w*|(?:next|minor|major|patch) (?:release|version))\b"
+    r"|already|will follow|realiz\w+|re-?(?:land|appl|introduc)\w*|(?:next|minor|major|patch) (?:release|version))\b"
 )
 _CHORE = re.compile(
     r"(?i)\b(?:typos?|docs?|docstrings?|comments?|lint\w*|formatting|style|whitespace|bump\w*|changelog|chore"
@@ -42,7 +43,7 @@ def mine(ground: Ground) -> Iterator[Suggestion]:
         named = _NAMED.search(commit.body) or _NAMED.search(commit.subject)
         if _REVERT.match(commit.subject) and not {commit.id[:7], _plain(_quoted(commit))} & later:
             original = by_id.get(named[1][:7]) if named else None
-            again = _REVERT.match(original.subject if original else _quoted(commit))
+            again = _REVERT.match(original.subject if original else commit.subject.partition('"')[2])
             if not again and (spots := _spots(ground, commit)):
                 yield _suggestion(ground, commit, original, spots)
         later |= {_plain(commit.subject), named[1][:7] if named else "-"}
@@ -68,7 +69,7 @@ def _suggestion(ground: Ground, revert: Commit, original: Commit | None, spots: 
     tried = _quoted(revert) or (original.subject if original else "")
     reason = " ".join(_BOILERPLATE.sub("", revert.body).split()).lstrip(",.; ")
     prose = re.sub(r"https?://\S+|\b[0-9a-f]{7,}\b|(?i:clos|fix|reopen|revert)\w*:? #\d+", "", reason)
-    score = 0.32 + 0.2 * (len(prose.split()) >= 6) + 0.3 * bool(_HARM.search(prose)) + 0.2 * ground.freshness(revert)
+    score = 0.32 + 0.12 * (len(prose.split()) >= 8) + 0.33 * bool(_HARM.search(prose)) + 0.2 * ground.freshness(revert)
     score *= 0.5 if _CHORE.search(tried or revert.subject) or _PASSING.search(f"{revert.subject} {prose}") else 1
     score *= 1 if spots[0].symbol else 0.7 + 0.3 * ground.freshness(revert)
     score *= 1 if tried or _HARM.search(prose) else 0.8  # People also say "revert" of any change of mind.
