@@ -3,6 +3,7 @@
 import contextlib
 import os
 import subprocess
+import sys
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -100,8 +101,8 @@ class ObjectReader:
         self._git = git
         self._process: subprocess.Popen[bytes] | None = None
 
-    def read(self, name: str) -> bytes | None:
-        """The content for a blob id or `commit:path`, or None if this clone lacks it."""
+    def read(self, name: str, limit: int = sys.maxsize) -> bytes | None:
+        """The content for a blob id or `commit:path`, cut at `limit` bytes. None if this clone lacks it."""
         if "\n" in name:
             return None
         process = self._process = self._process or self._git.start("cat-file", "--batch", complaints=False)
@@ -113,7 +114,14 @@ class ObjectReader:
         if not header:  # Some versions of git stop at an object that a partial clone left out.
             self.close()
         size = header.rpartition(b" ")[2].strip()
-        return process.stdout.read(int(size) + 1)[:-1] if size.isdigit() else None
+        if not size.isdigit():
+            return None
+        if int(size) <= limit:
+            return process.stdout.read(int(size) + 1)[:-1]
+        start = process.stdout.read(limit)
+        process.kill()
+        self.close()
+        return start
 
     def close(self) -> None:
         if self._process:

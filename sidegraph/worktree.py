@@ -1,12 +1,13 @@
 """The files of the work tree at one moment, as git sees them."""
 
+import contextlib
 import os
 import stat
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from sidegraph.errors import SidegraphError
-from sidegraph.git import Git, decode, encode
+from sidegraph.git import Git, ObjectReader, decode, encode
 
 MAX_BYTES = 2 << 20  # A larger file can be anchored, but is never read.
 CODE = ("--", ".", ":(exclude).sidegraph")
@@ -25,7 +26,9 @@ class Tree(NamedTuple):
         full = os.path.join(self.git.root, path)
         if os.path.lexists(full) or path not in self.files:
             return read_file(self.git.root, path)
-        return self.git.blobs([self.files[path]]).get(self.files[path])
+        with contextlib.closing(ObjectReader(self.git)) as objects:
+            stored = objects.read(self.files[path], MAX_BYTES + 1)
+        return stored if stored is not None and len(stored) <= MAX_BYTES else None
 
 
 def scan(git: Git) -> Tree:
@@ -39,9 +42,9 @@ def scan(git: Git) -> Tree:
         files[path] = details[7:-2]
     head, dirty = _parse_status(decode(git.finish(status)))
     for path in dirty:
-        if not os.path.isdir(os.path.join(git.root, path)):
+        if not (dirty[path] and os.path.isdir(os.path.join(git.root, path))):  # That is a submodule.
             files.pop(path, None)
-    return Tree(git, head, files | blob_ids(git, dirty), frozenset(dirty))
+    return Tree(git, head, files | blob_ids(git, filter(dirty.get, dirty)), frozenset(dirty))
 
 
 def blob_ids(git: Git, paths: Iterable[str]) -> dict[str, str]:
@@ -88,14 +91,15 @@ def _regular(root: str, path: str) -> os.stat_result | None:
     return found if stat.S_ISREG(found.st_mode) else None
 
 
-def _parse_status(output: str) -> tuple[str, list[str]]:
+def _parse_status(output: str) -> tuple[str, dict[str, bool]]:
+    """HEAD, and whether each changed path is there. One that now lies behind a link is not."""
     fields_before_path = {"1": 8, "u": 10, "?": 1}
-    head, dirty = "", []
+    head, dirty = "", {}
     for entry in output.split("\0"):
         if entry.startswith("# branch.oid "):
             head = entry.rpartition(" ")[2]
         elif entry[:1] in fields_before_path:
-            dirty.append(entry.split(" ", fields_before_path[entry[0]])[-1])
+            dirty[entry.split(" ", fields_before_path[entry[0]])[-1]] = entry[0] != "1" or "D" not in entry[2:4]
     if head == "(initial)":
         raise SidegraphError("This repository has no commit yet, and anchors follow history. Make a first commit.")
     return head, dirty

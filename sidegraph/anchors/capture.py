@@ -3,7 +3,7 @@
 import posixpath
 
 from sidegraph.anchors import METHOD
-from sidegraph.anchors.likeness import path_likeness
+from sidegraph.anchors.likeness import name_likeness, nearest_first, stem
 from sidegraph.anchors.sketch import Sketch, codes
 from sidegraph.anchors.versions import Absent, Shape, Spot, Versions
 from sidegraph.cache import Cache
@@ -35,7 +35,7 @@ def capture(tree: Tree, path: str, symbol: Symbol | None, cache: Cache) -> Ancho
             if symbol:
                 raise NotFound(f"{path} no longer holds {symbol.name}, or cannot be read. Try again.") from None
             return anchor
-        if not symbol and version.readable:
+        if not symbol and version.hash:
             sketch = Sketch.of(version.features, _lookalike_files(tree, path, version.lines))
             anchor["hash"], anchor["fingerprint"] = version.hash, sketch.format()
         if path in tree.dirty:  # Git may never get this version, and `changes` needs it.
@@ -63,17 +63,14 @@ def _of_symbol(tree: Tree, shape: Shape) -> Anchor:
 
 
 def _lookalike_files(tree: Tree, path: str, lines: frozenset[bytes]) -> list[str]:
-    """The files beside it that already hold many of its lines."""
+    """Labels for the files beside it that already hold many of its lines, and for those with the most similar names."""
     folder, suffix = posixpath.dirname(path), posixpath.splitext(path)[1]
     beside = [each for each in tree.files if each.startswith(folder) and each.endswith(suffix) and each != path]
-    beside = [each for each in beside if posixpath.dirname(each) == folder]
-    beside.sort(key=lambda each: (-path_likeness(path, each), each))
+    beside = nearest_first(path, [each for each in beside if posixpath.dirname(each) == folder])[:_NEIGHBOUR_FILES]
     telling = sorted(line for line in lines if len(line) > 8)
     telling = telling[:: len(telling) // _TELLING_LINES + 1]
-    held = {}
-    for each in beside[:_NEIGHBOUR_FILES]:
-        source = read_file(tree.git.root, each) or b""
-        held[each] = sum(line in source for line in telling)
-    return [each for each in sorted(held, key=lambda each: -held[each]) if held[each] > 0.4 * len(telling)][
-        :_LOOKALIKES
-    ]
+    sources = {each: read_file(tree.git.root, each) or b"" for each in beside}
+    held = {each: sum(line in source for line in telling) for each, source in sources.items()}
+    alike = sorted((each for each in beside if held[each] > 0.4 * len(telling)), key=lambda each: -held[each])
+    named = [each for each in beside[:_LOOKALIKES] if each not in alike and name_likeness(stem(path), stem(each))]
+    return alike[:_LOOKALIKES] + [f"{each} named" for each in named]

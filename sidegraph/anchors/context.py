@@ -56,7 +56,7 @@ def _members(shapes: list[Shape]) -> dict[Scope, list[Shape]]:
 
 
 def _gaps(members: dict[Scope, list[Shape]], paired: dict[Shape, Shape]) -> dict[Shape, _Gap]:
-    gaps = {}
+    gaps: dict[Shape, _Gap] = {}
     for row in members.values():
         before, run = None, []
         for shape in (*row, None):

@@ -44,7 +44,8 @@ def _span(version: Version, baseline: Anchor) -> tuple[int | None, int | None] |
 def _unified(old: bytes, new: bytes, old_path: str, new_path: str, old_line: int, new_line: int) -> str:
     text = ""
     for hunk in pygit2.Patch.create_from(old, new).hunks:
-        text += f"@@ -{hunk.old_start + old_line - 1},{hunk.old_lines} +{hunk.new_start + new_line - 1},{hunk.new_lines} @@\n"
+        old_start, new_start = hunk.old_start + old_line - 1, hunk.new_start + new_line - 1
+        text += f"@@ -{old_start},{hunk.old_lines} +{new_start},{hunk.new_lines} @@\n"
         for line in hunk.lines:
             if line.origin in " +-":
                 text += line.origin + line.raw_content.decode(errors="replace").removesuffix("\n") + "\n"

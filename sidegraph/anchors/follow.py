@@ -30,15 +30,16 @@ def follow(
 
 def _untouched(tree: Tree, anchor: Anchor) -> Place | None:
     """The answer, where it takes no parse and no call to git."""
-    path, get = anchor["path"], anchor.get
+    path = anchor["path"]
     if anchor["kind"] == "domain":
         return Place("found", path)
     if anchor["kind"] == "folder":
         prefix = f"{path}/"
         present = path in ("", ".") or any(each.startswith(prefix) for each in tree.files)
         return Place("found", path) if present else None
-    if path in tree.files and tree.files[path] == get("blob") and get("method") == METHOD:
-        return Place("found", path, get("symbol"), get("line"), get("end_line"), get("hash"), basis="file")
+    if path in tree.files and tree.files[path] == anchor.get("blob") and anchor.get("method") == METHOD:
+        lines = anchor.get("line"), anchor.get("end_line")
+        return Place("found", path, anchor.get("symbol"), *lines, anchor.get("hash"), basis="file")
     return None
 
 

@@ -12,7 +12,7 @@ from sidegraph.cache import Cache
 from sidegraph.git import decode, encode
 from sidegraph.worktree import CODE, Tree
 
-LIMIT = 20_000
+_LIMIT = 20_000
 """How many commits back anything is looked for."""
 
 Changes = dict[str, tuple[str, str]]
@@ -36,8 +36,13 @@ class History:
     @cached_property
     def parents(self) -> dict[str, list[str]]:
         """By commit, newest first."""
-        listing = self._tree.git.text("rev-list", "--parents", f"--max-count={LIMIT}", self._tree.head, "--")
-        return {commit: parents for commit, *parents in map(str.split, listing.splitlines())}
+        git, head = self._tree.git, self._tree.head
+        kept: tuple[str, str] = self._cache.get("parents") or ("", "")
+        if kept[0] != head:
+            kept = (head, git.text("rev-list", "--parents", f"--max-count={_LIMIT}", head, "--"))
+            if not git.shallow:  # A fetch may deepen it.
+                self._cache.put("parents", kept)
+        return {commit: parents for commit, *parents in map(str.split, kept[1].splitlines())}
 
     @cached_property
     def mainline(self) -> "Route":

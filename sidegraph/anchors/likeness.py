@@ -61,6 +61,10 @@ def path_likeness(one: str, other: str) -> float:
     return (2 * name_likeness(stem(name), stem(other_name)) + folders) / 3
 
 
+def nearest_first(own: str, paths: Iterable[str]) -> list[str]:
+    return sorted(paths, key=lambda path: (-path_likeness(own, path), path))
+
+
 def stem(path: str) -> str:
     name = path.rpartition("/")[2]
     return name.rpartition(".")[0] or name

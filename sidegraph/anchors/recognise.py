@@ -9,6 +9,7 @@ from sidegraph.git import encode
 from sidegraph.model.anchor import Anchor
 
 _PLAINLY_ALIKE = 0.55
+_SAMPLING_ERROR = 0.15
 
 
 class Wanted(NamedTuple):
@@ -53,7 +54,8 @@ def recognise(wanted: Wanted, version: Version) -> Shape | None:
     if shape.kind == "constant" and not sketch.is_sample:  # A short value says nothing about whose it is.
         return shape
     likeness = sketch.likeness(shape.features)
-    if likeness < _PLAINLY_ALIKE or any(sketch.likeness(rival.features) > likeness for rival in shape.peers(2)):
+    bar = likeness - (0 if shape.params == wanted.params else _SAMPLING_ERROR)
+    if likeness < _PLAINLY_ALIKE or any(sketch.likeness(rival.features) > bar for rival in shape.peers(2)):
         return None
     return shape
 

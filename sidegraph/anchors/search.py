@@ -3,18 +3,20 @@
 import contextlib
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 from sidegraph.anchors.evidence import may_become
-from sidegraph.anchors.likeness import leaders, name_likeness, overlap, path_likeness
+from sidegraph.anchors.likeness import leaders, name_likeness, nearest_first, overlap, path_likeness
 from sidegraph.anchors.recognise import Wanted, namesakes
-from sidegraph.anchors.sketch import Sketch, codes
+from sidegraph.anchors.sketch import Sketch, codes, digest
 from sidegraph.anchors.steps import may_move
 from sidegraph.anchors.versions import Absent, Shape, Spot, Version, Versions
 from sidegraph.git import encode
 from sidegraph.model.anchor import Anchor
+from sidegraph.worktree import read_file
 
 _NEAREST_FILES = 60
+_MOST_FILES = 5000
 _BAR = 0.78
 _MARGIN = 0.05
 _COMMON_NAME = 0.25
@@ -24,14 +26,15 @@ _NAMESAKE = 1.05
 class Search:
     def __init__(self, versions: Versions) -> None:
         self._versions, self._files = versions, versions.tree.files
+        self._source = cache(self._read_source)
 
     def symbol(self, anchor: Anchor, paths: list[str]) -> list[Spot]:
         """Looks in the files with the most similar paths, and in the nearest others that mention its name."""
         wanted, own = Wanted.of(anchor), anchor["path"]
         stayed = own in self._files and self._has_stayed(anchor)
-        paths = [own] if stayed else _nearest_first(own, [path for path in paths if may_move(own, path)])
+        paths = [own] if stayed else nearest_first(own, [path for path in paths if may_move(own, path)])
         name = encode(wanted.own_name)
-        mentioning = [version.path for version in self._read(paths[_NEAREST_FILES:]) if name in version.source]
+        mentioning = [path for path in paths[_NEAREST_FILES:_MOST_FILES] if name in self._source(path)]
         scores: dict[Spot, float] = {}
         definers = 0
         for path in paths[:_NEAREST_FILES] + mentioning[:_NEAREST_FILES]:
@@ -47,11 +50,11 @@ class Search:
 
     def file(self, anchor: Anchor, paths: list[str]) -> list[Spot]:
         own, sketch = anchor["path"], Sketch.parse(Wanted.of(anchor).fingerprint)
-        paths = _nearest_first(own, paths)
+        paths = nearest_first(own, paths)
         likeness = {path: 1.0 for path in paths if self._files[path] == anchor.get("blob")}
         if sketch.samples and not likeness:
             likeness = {each.path: sketch.likeness(each.features) for each in self._read(paths[:_NEAREST_FILES])}
-        trust = min(1.0, len(sketch.samples) / 3) if "hash" in anchor else 1.0
+        trust = min(1.0, len(sketch.samples) / 3) if sketch.samples or anchor.get("hash") == digest(b"") else 1.0
         scores = {path: trust * alike + 0.4 * path_likeness(own, path) for path, alike in likeness.items()}
         best = leaders({path: score for path, score in scores.items() if not sketch.rules_out(path)}, _MARGIN)
         return [Spot(path, self._files[path]) for path in best if scores[path] >= _BAR]
@@ -78,6 +81,9 @@ class Search:
         for path in paths:
             with contextlib.suppress(Absent):
                 yield self._versions.today(path)
+
+    def _read_source(self, path: str) -> bytes:
+        return read_file(self._versions.tree.git.root, path) or b"".join(each.source for each in self._read([path]))
 
     def _has_stayed(self, anchor: Anchor) -> bool:
         """Whether its file has a namesake that is more than a stub. A copy elsewhere may be older than the anchor."""
@@ -108,8 +114,8 @@ class Search:
             and not (may_be_own_file and sketch.rules_out(shape.label(wanted.hash)))
         }
         for namesake in namesakes(wanted, version)[:1] if path == own else ():
-            if namesake in scores:
-                scores[namesake] = max(scores[namesake], _NAMESAKE if namesake.params == wanted.params else _BAR)
+            if namesake in scores and (namesake.params == wanted.params or sketch.likeness(namesake.features) > 0.15):
+                scores[namesake] = max(scores[namesake], _NAMESAKE)
         defines = any(_last(shape.name) == wanted.own_name for shape in version.shapes)
         return defines, [(tuple(shape.spot), score) for shape, score in scores.items() if score >= _BAR]
 
@@ -117,7 +123,8 @@ class Search:
         own, path = anchor["path"], shape.version.path
         body = 1.0 if shape.hash == wanted.hash else 0.9 * sketch.likeness(shape.features)
         (container, _, name), (new_container, _, new_name) = wanted.name.rpartition("."), shape.name.rpartition(".")
-        place = 1.0 if path == own else path_likeness(own, path) * (0.2 if own in self._files else 0.8)
+        may_be_renamed = own not in self._files and not sketch.rules_out(f"{path} named")
+        place = 1.0 if path == own else path_likeness(own, path) * (0.8 if may_be_renamed else 0.2)
         if body < 0.55 - 0.3 * place - 0.2 * (shape.name == wanted.name):
             return 0.0
         score = body * min(1.0, 0.5 + len(sketch.samples) / 60) + 0.35 * name_likeness(name, new_name)
@@ -128,7 +135,3 @@ class Search:
 
 def _last(name: str) -> str:
     return name.rpartition(".")[2]
-
-
-def _nearest_first(own: str, paths: list[str]) -> list[str]:
-    return sorted(paths, key=lambda path: (-path_likeness(own, path), path))

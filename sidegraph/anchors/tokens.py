@@ -12,11 +12,25 @@ _OWN_NAME, _NEW_LINE, _DEDENT = "<name>", "<line>", "<out>"
 _OPENERS, _CLOSERS = frozenset("([{"), frozenset(")]}")
 _SCRIPTS = frozenset({"javascript", "typescript"})
 _OWN_RECEIVERS = frozenset({"self", "this", "cls", "Self", _OWN_NAME})
-_BLOCK_WORDS = frozenset("if elif else for while try except finally with def class match case".split())
+_BLOCK_WORDS = {
+    "if",
+    "elif",
+    "else",
+    "for",
+    "while",
+    "try",
+    "except",
+    "finally",
+    "with",
+    "def",
+    "class",
+    "match",
+    "case",
+}
 # Formatters add and drop round brackets around a whole value, and in Python around a whole side of a statement.
-_BEFORE_SIDE = frozenset({*"= : return yield for import del with".split(), _NEW_LINE, _DEDENT})
+_BEFORE_SIDE = frozenset({"=", ":", "return", "yield", "for", "import", "del", "with", _NEW_LINE, _DEDENT})
 _AFTER_SIDE = frozenset({"=", ":", "in", _NEW_LINE, _DEDENT})
-_BEFORE_VALUE = _BEFORE_SIDE | {*", ( [ { => if elif while in assert except await".split()}
+_BEFORE_VALUE = _BEFORE_SIDE | _OPENERS | {",", "=>", "if", "elif", "while", "in", "assert", "except", "await"}
 _AFTER_VALUE = _AFTER_SIDE | _CLOSERS | {",", ";", "as"}
 
 _DOUBLE = r'"""(?:\\.|[^\\])*?"""|"(?:\\.|[^"\\\n])*"'

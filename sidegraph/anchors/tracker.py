@@ -91,26 +91,22 @@ class Tracker:
         if not outcome.spots and self._is_being_typed(last):
             return _unchecked(last)._replace(trail=trail[:-1])
         candidates = tuple(Candidate(path=spot.path, symbol=spot.symbol, line=spot.line) for spot in outcome.spots)
-        state = "ambiguous" if candidates else "lost"
-        return Place(state, self._last_home(last), last.symbol, candidates=candidates, trail=trail)
+        home = self._last_home(last)
+        return Place("ambiguous" if candidates else "lost", home, last.symbol, candidates=candidates, trail=trail)
 
     def _found(self, spot: Spot) -> Place:
         if spot.symbol:
             return Place("found", spot.path, spot.symbol, spot.line, spot.end_line, spot.hash)
-
-        def content_hash() -> str:
-            version = self._versions.at(spot.path, spot.blob)
-            return version.hash if version.readable else ""
-
         try:
-            return Place(
-                "found", spot.path, hash=self._versions.remember("", ("hash", spot.blob), content_hash) or None
+            found = self._versions.remember(
+                "", ("hash", spot.blob), lambda: self._versions.at(spot.path, spot.blob).hash
             )
         except Absent:
-            return Place("found", spot.path)
+            found = ""
+        return Place("found", spot.path, hash=found or None)
 
     def _is_being_typed(self, last: Spot) -> bool:
-        """Whether a syntax error may be all that hides it. Some files never parse cleanly, so that alone is too little."""
+        """Whether a syntax error may be all that hides it. Some files never parse, so that alone is too little."""
         if not last.symbol or last.path not in self._tree.files or not language_of(last.path):
             return False
 

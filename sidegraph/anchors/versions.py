@@ -57,6 +57,10 @@ class Shape:
         return token_features(self.tokens)
 
     @cached_property
+    def size(self) -> int:
+        return sum(map(len, self.body.text.split()))
+
+    @cached_property
     def lines(self) -> frozenset[bytes]:
         return _lines(encode(self.body.text))
 
@@ -90,9 +94,8 @@ class Shape:
 
     def peers(self, ratio: float) -> list["Shape"]:
         """The others in its file that are of about its size."""
-        size = len(self.body.text)
-        others = (each for each in self.version.shapes if each is not self)
-        return [each for each in others if size / ratio < len(each.body.text) < size * ratio]
+        least, most = self.size / ratio, self.size * ratio
+        return [each for each in self.version.shapes if each is not self and least < each.size < most]
 
     def is_at(self, spot: Spot) -> bool:
         own = (self.version.path, self.name, self.params, self.body.symbol.line)
@@ -119,7 +122,10 @@ class Version:
 
     @cached_property
     def hash(self) -> str:
-        return digest(self.source)
+        """A very large file is known by its id, and has none while it differs from HEAD."""
+        if self.blob.startswith("large-"):
+            return ""
+        return digest(self.source if self.readable else encode(self.blob))
 
     @cached_property
     def lines(self) -> frozenset[bytes]:
@@ -183,7 +189,7 @@ class Versions:
         on_disk = read_file(self.tree.git.root, path) if self.tree.files.get(path) == blob else None
         if on_disk is not None and is_blob(on_disk, blob):
             return _from_disk(path, blob, on_disk)
-        stored = self._objects.read(blob)
+        stored = self._objects.read(blob, MAX_BYTES + 1)
         if stored is not None:
             return Version(path, blob, stored if len(stored) <= MAX_BYTES else None)
         if on_disk is None:

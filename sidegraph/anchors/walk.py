@@ -44,6 +44,7 @@ class Walker(NamedTuple):
                     found = self._through_branch(step, spot) or found
                 if not found:
                     position, found = self._elsewhen(route, position, spot, trail)
+                    local = False
                 local = local and position > 0
             if [(each.path, each.symbol) for each in found] != [(spot.path, spot.symbol)]:
                 trail.append(spot)

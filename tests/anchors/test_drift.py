@@ -34,6 +34,30 @@ SAME = [
     ("a.go", "package a\nfunc (t *Till) F() { g(1, 2) }", "package a\nfunc (t *Cash) F() {\n\tg(\n1,\n2,\n)\n}"),
     ("a.rs", "fn f<'a>(x: &'a str, y: &'a str) {}", "fn f<'a>(\n    x: &'a str,\n    y: &'a str,\n) {\n}"),
 ]
+PINNED = [
+    (
+        "a.ts",
+        "/** Why. */\nexport const f = (a: 'x') => `${ a }!`; // So.",
+        'export const <name> = ( a : "x" ) => `${a}!`',
+    ),
+    ("A.java", "@Pure class A { char c = 'a'; /* Why. */ }", "@ Pure class <name> { char c = 'a' ; }"),
+    ("a.kt", "fun `adds up`(a: Int) = a + 0XF // Why.", "fun <name> ( a : Int ) = a + 0xf"),
+    ("a.go", "package a\n// Why.\nfunc (t *T) F() { g(`a b`) }", "func ( t * <name> ) <name> ( ) { g ( `a b` ) }"),
+    (
+        "a.rs",
+        "/// Why.\n#[inline]\nfn f<'a>(x: &'a u8) { g(x); }",
+        "# [ inline ] fn <name> < ' a > ( x : & ' a u8 ) { g ( x ) ; }",
+    ),
+    ("a.c", "static int f(void) { return a->b; /* Why. */ }", "static int <name> ( void ) { return a - > b ; }"),
+    ("a.cpp", "int T::f() const { return 1; } // Why.", "int <name> : : <name> ( ) const { return 1 ; }"),
+    ("A.cs", "[Pure] class A { int B => 1; /* Why. */ }", "[ Pure ] class <name> { int B => 1 ; }"),
+    ("a.rb", "def ok?(a) # Why.\n  a == 'x'\nend", 'def <name> ( a ) a = = "x" end'),
+    ("a.php", "<?php function f($a) { return '$a'; # Why.\n}", "function <name> ( $a ) { return '$a' ; }"),
+    ("a.swift", "func f(a: Int) { g(a); /* Why. */ }", "func <name> ( a : Int ) { g ( a ) }"),
+    ("a.scala", "class A(b: Int) { /* Why. */ }", "class <name> ( b : Int ) { }"),
+    ("a.sh", 'f() { rm "$a"/b; # Why.\n}', '<name> ( ) { rm "$a"/b }'),
+    ("a.md", "# Title\n\n* One\ntwo.\n", "- One two."),
+]
 DIFFERENT = [
     ("a.py", "def f():\n    if a:\n        b()\n        c()", "def f():\n    if a:\n        b()\n    c()"),
     ("a.py", "def f():\n    return 'a b'", "def f():\n    return 'a  b'"),
@@ -59,6 +83,27 @@ def test_what_formatters_and_renames_do_is_no_drift(path, one, other):
 @pytest.mark.parametrize(("path", "one", "other"), DIFFERENT)
 def test_what_changes_the_meaning_is_drift(path, one, other):
     assert shape(path, one).hash != shape(path, other).hash
+
+
+def test_stored_hashes_keep_their_meaning(shop):
+    """If this fails, stores in the wild would see drift: give METHOD a new name instead of mending the test."""
+    charge, readme = anchor(shop, "shop/pay.py::charge"), anchor(shop, "README.md")
+    assert " ".join(Version("pay.py", "", PAY.encode()).shapes[1].tokens) == (
+        "def <name> ( card , amount ) : for attempt in range ( RETRIES ) : "
+        "receipt = card . debit ( amount , attempt = attempt ) <line> "
+        'if receipt . settled : return receipt <line> <out> <out> raise TimeoutError ( "the gateway never settled" )'
+    )
+    assert (charge["method"], charge["hash"], readme["hash"]) == ("t1", "e862c83e25cb6244", "efa9bbae3f75914d")
+    assert charge["fingerprint"].split(".") == [
+        "AE8CZgK1BnwJ-BqwG9Ae-B9cINMiriemKAko7jSwN-w_D0ANQYZMM04tTjNO91MiVY9ZbVpJWyRrn27ucEJ4GA",
+        "RkI",
+        "WXm0ig",
+    ]
+
+
+@pytest.mark.parametrize(("path", "source", "expected"), PINNED)
+def test_tokens_are_pinned(path, source, expected):
+    assert " ".join(shape(path, source).tokens) == expected
 
 
 def test_any_baseline_that_matches_or_cannot_be_compared_is_enough(shop):

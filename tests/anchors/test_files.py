@@ -66,3 +66,13 @@ def test_a_very_large_file_is_followed_without_being_read(shop):
     shop.git("mv", "dump.sql", "seed.sql")
     shop.commit()
     assert where(shop, dump) == "current seed.sql"
+    seed = anchor(shop, "seed.sql")
+    shop.commit({"seed.sql": CONFIG * 20_001})
+    assert where(shop, seed) == "drifted seed.sql"
+
+
+def test_a_folder_that_was_replaced_by_a_link_is_not_read(shop, tmp_path):
+    pay = anchor(shop, "shop/pay.py")
+    (shop.path / "shop").rename(tmp_path / "outside")
+    (shop.path / "shop").symlink_to(tmp_path / "outside")
+    assert where(shop, pay) == "lost "

@@ -61,7 +61,7 @@ def test_uncommitted_committed_and_with_no_history(shop, tmp_path, case):
 
 def test_a_file_that_is_as_recorded_takes_no_git_and_no_parse(shop):
     charge = anchor(shop, "shop/pay.py::charge")
-    with opened(shop) as (tree, cache):
+    with opened(shop) as (tree, _):
         tree = tree._replace(git=None)
         assert follow(tree, [charge], None) == [
             Place("found", "shop/pay.py", "charge", 4, 9, charge["hash"], basis="file")
@@ -114,6 +114,13 @@ def test_a_copy_that_was_there_before_is_not_the_removed_symbol(shop, tmp_path):
     charge = anchor(shop, "shop/pay.py::charge")
     shop.commit({"shop/pay.py": REFUND})
     assert where(shop, charge) == where(shop.clone(tmp_path / "shallow", "--depth=1"), charge) == "lost shop/pay.py"
+
+
+def test_a_constant_that_takes_the_value_of_another_is_still_itself(shop):
+    shop.commit({"limits.py": "MINOR = 2\nPATCH = 3\n"})
+    patch = anchor(shop, "limits.py::PATCH")
+    shop.commit({"limits.py": "MINOR = 3\nPATCH = 0\n"})
+    assert where(shop, patch) == "drifted limits.py::PATCH"
 
 
 def test_callers_tell_which_of_two_equal_bodies_is_which(shop):
