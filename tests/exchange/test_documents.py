@@ -68,6 +68,7 @@ def test_the_samples(change):
         ("Deprecated (was: Accepted)", "deprecated"),
         ("Accepted, but no longer relevant", "deprecated"),
         ("Accepted 2020-01-01, reverted 2020-03-01", "deprecated"),
+        ("<adr-status status='rejected'></adr-status>", "rejected"),
         ("Not accepted", "rejected"),
         ("不採用", "rejected"),
         ("Not yet accepted", "proposed"),
@@ -152,6 +153,13 @@ def test_other_formats():
 )
 def test_only_an_accepted_whole_supersession_closes(claim, old):
     assert statuses(a1="Status: Accepted", a2=claim)[0] == old
+
+
+def test_the_old_records_word_that_it_is_partial_stands():
+    assert (
+        statuses(a1="Status: Accepted\nPartially superseded by: ADR-2", a2="Status: Accepted\nSupersedes: ADR-1")[0]
+        == "accepted"
+    )
 
 
 def test_two_records_that_replace_each_other_make_no_cycle():

@@ -17,7 +17,9 @@ from sidegraph.exchange.documents.status import Stated, stated
 from sidegraph.exchange.documents.titles import title_of, written_title
 from sidegraph.exchange.documents.words import fold, pattern, role_of
 
-_ABOUT_RECORDS = re.compile(r"intro|overview|guide|process|format|how|about|log|list|adrs?\b|decisions|glossary", re.I)
+_ABOUT_RECORDS = re.compile(
+    r"\b(intro(duction)?|overview|guide(lines)?|process|format|about|log|list|adrs?|decisions|glossary)\b", re.I
+)
 _MOST_SECTIONS = 2000
 _PLACEHOLDER = r"\{[^{}]*\}+|\[[^\[\]]*\]|<[^<>]*>"
 
@@ -123,7 +125,7 @@ def _date(page: Page, fields: list[Field], path: str, day_first: bool | None) ->
 
 
 def _why_no_record(adr: Adr, page: Page, written: list[str]) -> str:
-    name = re.sub(r"^[\W_]*(?:(?:[a-z]+-)?adr)?[\W\d_]*", "", fold(stem_of(adr.path)))
+    name = re.sub(r"^[\W_]*(?:(?:[a-z]+-)?adr|[a-z]{1,4}(?=-?\d))?[\W\d_]*", "", fold(stem_of(adr.path)))
     if not re.search(r"\w", "".join(line for section in page.sections for line in section.prose)):
         return "it only includes another file" if "include::" in page.body else "it is empty"
     if re.fullmatch(r"include::\S+", adr.document):

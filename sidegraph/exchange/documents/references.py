@@ -11,6 +11,7 @@ from sidegraph.exchange.documents.words import LINK, fold, pattern, plain
 CITATION = re.compile(r"(?<![a-z0-9])(?:adrs?|decision record)[-_ ‑]?(?:no\.? ?|#)?(\d{1,5})(?!\d|\.\d)", re.I)
 _REFERENCE = re.compile(
     rf"{LINK.pattern}"
+    r"|<[\w-]+ (?:status|text|label|alt)=[^<>]{0,200}>"
     r"|(?:link|xref):(?P<adoc>[^\s\[]+)\[(?P<adoc_text>[^\]]*)\]"
     r"|(?::doc:|:ref:)?`(?P<rst_text>[^`<]*)<(?P<rst>[^`>]+)>`_*"
     r"|(?::doc:`|:ref:`|\[\[|<<)(?P<name>[^`\]>|,]{1,200}+)[^`\]>]{0,200}+(?:`|\]\]|>>)"
@@ -52,7 +53,7 @@ def sentence(text: str) -> Sentence:
     references: list[Reference] = []
 
     def mark(found: re.Match[str]) -> str:
-        if found[0].startswith(("![", "[![")):
+        if found[0].startswith(("![", "[![")) or re.match(r"<[\w-]+ ", found[0]):
             return _badge(found[0])
         if found[1] and pattern("<accepted>|<proposed>|<rejected>|<deprecated>|<superseded>").fullmatch(fold(found[1])):
             return found[1]

@@ -187,7 +187,7 @@ def _remarks(page: Page, fields: list[Field]) -> Iterator[str]:
     for field in fields + [field for field in related if is_link_label(field.label) or _opens_with_link(field.value)]:
         if is_link_label(field.label):
             yield from _joined(f"{field.label}:\n{field.value.strip()}")
-        elif not field.label or pattern(rf"{_OPENING}(?:{_STATUS}.*)?").fullmatch(field.label):
+        elif not field.label or pattern(rf"{_OPENING}(?:(?:<partial> ?)?{_STATUS}.*)?").fullmatch(field.label):
             yield from _joined(f"{field.label}: {field.value}" if field.label else field.value)
     for section in page.sections:
         if pattern("<itself> ?(?:<supersedes>|<superseded>|<deprecated>|<filler>|<partial>)").search(
@@ -229,9 +229,9 @@ def _objects(line: Sentence, start: int, stop: int, passive: bool) -> Iterator[t
                 yield from ((reference, False) for reference in line.within(*item.span()))
             continue
         rest = line.text[run.end() : item.end()]
-        narrowed = pattern(r"'s|\W*(?:d\d|decision \w)| (?:for|on|where|regarding|as to|with respect)\b(?! \d)").match(
-            rest
-        )
+        narrowed = pattern(
+            r"'s| ?[中的の]|\W*(?:d\d|decision \w)| (?:for|on|where|regarding|as to|with respect)\b(?! \d)"
+        ).match(rest)
         complete = not pattern("<partial>").search(item[0]) and (passive or not narrowed)
         yield from ((reference, complete) for reference in line.within(*run.span()))
 

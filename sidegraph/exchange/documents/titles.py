@@ -41,7 +41,7 @@ def title_of(written: list[str], path: str) -> str:
             return bare
     if re.fullmatch("design|proposal|plan|research|spec", stem):
         stem = posixpath.basename(posixpath.dirname(path)) or stem
-    words = re.sub(rf"(?i)^(?:{_ID}[-_ ]?(?:[a-z]+-)?)?(?:{_DATE}|\d+)", "", stem)
+    words = re.sub(rf"(?i)^(?:{_ID}[-_ ]?(?:[a-z]+-)?|[a-z]?dr-?)?(?:{_DATE}|\d+)", "", stem)
     return re.sub(r"[-_\s]+", " ", words).strip() or stem
 
 
