@@ -52,13 +52,16 @@ def domains(index: Index, *, agents: bool = True) -> dict[str, Domain]:
     return found
 
 
-def _patterns(index: Index, card: Json, agents: bool) -> tuple[str, ...]:
+def moves(index: Index, card: Json) -> dict[str, str]:
+    """What each of a domain's recorded paths has become, where it could be followed."""
     places = cards.watched(index, card["id"])
-    patterns = [each["path"] for each in card["anchors"] if each["state"] in LIVE and (agents or not each["by_agent"])]
-    for pattern in card["paths"]:
-        place = places.get(pattern)
-        patterns.append(globs.moved(pattern, place["path"]) if place and place["state"] in LIVE else pattern)
-    return tuple(patterns)
+    return {pattern: globs.moved(pattern, at["path"]) for pattern, at in places.items() if at["state"] in LIVE}
+
+
+def _patterns(index: Index, card: Json, agents: bool) -> tuple[str, ...]:
+    today = moves(index, card)
+    anchored = [each["path"] for each in card["anchors"] if each["state"] in LIVE and (agents or not each["by_agent"])]
+    return (*anchored, *(today.get(pattern, pattern) for pattern in card["paths"]))
 
 
 def _earlier_slugs(index: Index, card: Json) -> list[str]:

@@ -114,6 +114,7 @@ class _Code:
         trunk = self._lines[folder] > self._total * _TRUNK or (basename(folder) in _HOLLOW and not dirname(folder))
         bar = smallest if trunk else 1.5 * smallest
         large = [child for child in self._children[inner] if self._files[child] > 1 and self._lines[child] >= bar]
+        large = sorted(sorted(large, key=lambda child: -self._lines[child])[: MOST - 1])
         rest = [child for child in self._children[inner] if child not in large]
         if not trunk:
             yield Area(folder, (), parent)

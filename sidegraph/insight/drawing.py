@@ -39,9 +39,9 @@ def map_mermaid(data: Json, chosen: tuple[str, ...]) -> str:
     arrows = _strongest(data["edges"])
     lines = list(_boxes(data, names, chosen))
     for edge in arrows:
-        words = [str(edge["imports"]), *[count(edge["violations"], "violation")] * bool(edge["violations"])]
+        words = count(edge["violations"], "violation") if edge["violations"] else str(edge["imports"])
         arrow = "==>" if edge["violations"] else "-->"
-        lines.append(f"{names[edge['from']]} {arrow}|{_label(', '.join(words))}| {names[edge['to']]}")
+        lines.append(f"{names[edge['from']]} {arrow}|{_label(words)}| {names[edge['to']]}")
     lines += [f"linkStyle {at} stroke:red" for at, edge in enumerate(arrows) if edge["violations"]]
     weaker = len(data["edges"]) - len(arrows)
     notes = [f"Left out: {count(weaker, 'weaker arrow')}. The text form has them all."] * bool(weaker)

@@ -93,7 +93,7 @@ def _line(finding: Json) -> str:
 
 
 def _footer(number: int) -> str:
-    return f"({count(number, 'more finding')} left out. `sidegraph findings list` has more room.)"
+    return f"({count(number, 'more finding')} left out: see `sidegraph findings list`.)"
 
 
 def _path(index: Index) -> str:

@@ -17,8 +17,10 @@ from sidegraph.store.redact import redact
 def ingest(index: Index, content: bytes, name: str) -> Json:
     """Each run replaces all that its tool reported before, so a fixed finding disappears."""
     runs = sarif.read(content, name)
-    local = _local_paths(index, {result.place for run in runs for result in run.results})
-    rows = set(_rows(index, runs, local))
+    local: dict[str, str] = {}
+    for run in runs:
+        local |= _local_paths(index, {result.place for result in run.results})
+    rows = list(_rows(index, runs, local))
     with contextlib.closing(findings.database(index)) as db:
 
         def work() -> list[tuple[object, ...]]:
@@ -58,11 +60,11 @@ def _local_paths(index: Index, places: set[str]) -> dict[str, str]:
     files = index.tree.files
     here = {place: paths.relative(index, place) for place in places if "\0" not in place}
     found = {place: path for place, path in here.items() if path and path in files}
-    if any(map(posixpath.isabs, found)):
+    if found:
         return found
-    absolute = [posixpath.normpath(place) for place in places - found.keys() if place[:1] == "/" or place[1:2] == ":"]
+    absolute = [posixpath.normpath(place) for place in places if place[:1] == "/" or place[1:2] == ":"]
     cuts = ((place[: at + 1], place[at + 1 :]) for place in absolute for at, sign in enumerate(place) if sign == "/")
     roots = Counter(root for root, rest in cuts if rest in files)
     root = min(roots, key=lambda root: (-roots[root], len(root), root), default="")
     rests = {place: posixpath.normpath(place).removeprefix(root) for place in places if root and place.startswith(root)}
-    return found | {place: rest for place, rest in rests.items() if rest in files}
+    return {place: rest for place, rest in rests.items() if rest in files}

@@ -6,8 +6,8 @@ from functools import lru_cache
 from sidegraph.index.graph import INSIDE, File, Graph
 
 _TEST_FOLDER = re.compile(
-    r"(?i:tests?|testing|specs?|e2e|testdata|fixtures?|snapshots|mocks?|fuzz\w*|bench|benches|benchmarks?"
-    r"|__\w+__|.*[-_.]tests?|tests?[-_.].*)|[a-z]\w*Tests?|[A-Z]\w*Tests"
+    r"(?i:tests?|test(?:ing|env|utils?|helpers?|kit)|acceptance|specs?|e2e|testdata|fixtures?|snapshots|mocks?"
+    r"|fuzz\w*|bench|benches|benchmarks?|__\w+__|.*[-_.]tests?|tests?[-_.].*)|[a-z]\w*Tests?|[A-Z]\w*Tests"
 )
 _TEST_FILE = re.compile(
     r"^(?:tests?|conftest)[-_.]|[-_.](?:tests?|spec|test-d|stories|bench)\.|[a-z0-9](?:Tests?|Spec)\."

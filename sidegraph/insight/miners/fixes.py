@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sidegraph.capture.similar import stems
 from sidegraph.index.targets import Spot
 from sidegraph.insight.commits import Commit, Hunk
-from sidegraph.insight.miners.ground import Ground
+from sidegraph.insight.miners.ground import LONG_LINE, Ground
 from sidegraph.insight.suggestion import Suggestion
 from sidegraph.model.clock import DAY
 
@@ -55,11 +55,15 @@ def _is_fix(subject: str) -> bool:
 
 
 def _by_symbol(ground: Ground, path: str, commits: list[Commit]) -> dict[Spot, list[Fix]]:
+    """A fix of which no line is left lies where the later fix that replaced it does."""
     found = defaultdict(list)
+    replaced: dict[str, Spot | None] = {}
     for commit in commits:
         hunks = defaultdict(list)
         for hunk in ground.log.hunks(commit.edits[path]):
-            hunks[ground.spot_of(path, hunk)].append(hunk)
+            spot = ground.spot_of(path, hunk) or next(filter(None, map(replaced.get, hunk.added)), None)
+            replaced |= dict.fromkeys((line for line in hunk.removed if len(line) > LONG_LINE), spot)
+            hunks[spot].append(hunk)
         for spot in hunks if len(hunks) <= _WIDEST else ():
             if spot and _is_function(ground, spot):
                 found[spot].append(Fix(commit, hunks[spot]))

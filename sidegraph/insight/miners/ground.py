@@ -11,6 +11,8 @@ from sidegraph.insight.commits import BULK, Commit, Hunk, Log
 from sidegraph.insight.sources import product
 from sidegraph.model.clock import DAY
 
+LONG_LINE = 15  # A shorter one could be anywhere.
+
 _HALF_LIFE = 4 * 365 * DAY
 _TELLING = re.compile(r"\w\w.*\S|\S.*\w\w")
 

@@ -11,7 +11,8 @@ from sidegraph.insight.miners.ground import Ground
 from sidegraph.insight.suggestion import Suggestion
 from sidegraph.model.records import Json
 
-_ALIKE = 0.7
+_ALIKE = 0.6
+_SAME = 0.9
 _COVERED = 0.75
 _MOST_RIVALS = 20
 _NEGATION = re.compile(r"(?i)\b(?:not|never|no|avoid|without|instead of|rather than)\b|n't\b")
@@ -33,28 +34,34 @@ def _duplicates(live: list[Json], claims: list[set[str]]) -> Iterator[Suggestion
         rarest = sorted(words, key=lambda word: (frequency[word], word))[: int(len(words) * (1 - _ALIKE)) + 1]
         rivals = sorted({other for word in rarest for other in holders[word][-_MOST_RIVALS:]})
         for other in rivals:
-            if (share := likeness(words, claims[other])) >= _ALIKE and _same_ground(live[other], live[at]):
-                yield _duplicate(live[other], live[at], share)
+            old, new, share = live[other], live[at], likeness(words, claims[other])
+            if share >= _ALIKE and (share >= _SAME or _same_ground(old, new)) and _are_rivals(old, new):
+                yield _duplicate(old, new, share)
                 break
         for word in rarest:
             holders[word].append(at)
 
 
 def _same_ground(old: Json, new: Json) -> bool:
-    """The second kind of evidence: both apply to some of the same code."""
     one, other = ({anchor["path"] for anchor in card["anchors"]} for card in (old, new))
-    related = old["id"] in (*new["supersedes"], *new.get("supports", ())) or new["id"] in old["supersedes"]
-    return not related and (bool(one & other) or not one or not other) and ("choice" in old) == ("choice" in new)
+    return bool(one & other) or not one or not other
+
+
+def _are_rivals(old: Json, new: Json) -> bool:
+    """One record could stand for both, and neither is already meant to replace the other."""
+    related = old["id"] in new["supersedes"] or new["id"] in old["supersedes"]
+    return not related and ("choice" in old) == ("choice" in new) and old.get("rule") == new.get("rule")
 
 
 def _duplicate(old: Json, new: Json, share: float) -> Suggestion:
-    evidence = [_cited(old), _cited(new), f"They share {share:.0%} of their words, and apply to the same code."]
+    evidence = [_cited(old), _cited(new), f"They share {share:.0%} of their words."]
+    evidence += ["They apply to some of the same code."] * _same_ground(old, new)
     first, second = rewording.as_draft(old), rewording.as_draft(new)
     merged = first | {name: value for name, value in second.items() if value}
     merged["anchors"] = list(dict.fromkeys(first["anchors"] + second["anchors"]))
     merged["supersedes"] = [old["id"], new["id"]]
     title = f"Two records say nearly the same: {new['title']}"
-    return Suggestion("duplicate", 0.7 + 0.3 * share, title, evidence, merged, words=_both(old, new))
+    return Suggestion("duplicate", 0.3 + 0.6 * share, title, evidence, merged, words=_both(old, new))
 
 
 def _conflicts(live: list[Json], claims: list[set[str]]) -> Iterator[Suggestion]:

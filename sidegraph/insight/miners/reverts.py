@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from sidegraph.index.targets import Spot
 from sidegraph.insight.commits import Commit
-from sidegraph.insight.miners.ground import Ground
+from sidegraph.insight.miners.ground import LONG_LINE, Ground
 from sidegraph.insight.suggestion import Suggestion
 
 _REVERT = re.compile(
@@ -55,7 +55,7 @@ def _spots(ground: Ground, revert: Commit) -> tuple[Spot, ...]:
     undone = back = 0
     for path, blobs in revert.edits.items():
         hunks = ground.log.hunks(blobs) if path in ground.product else []
-        removed = {line for hunk in hunks for line in hunk.removed if len(line) > 15}
+        removed = {line for hunk in hunks for line in hunk.removed if len(line) > LONG_LINE}
         removed -= {line for hunk in hunks for line in hunk.added + hunk.around}
         undone, back = undone + len(removed), back + len(ground.surviving(path, list(removed)) if removed else ())
         for hunk in hunks:
