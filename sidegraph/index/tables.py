@@ -33,6 +33,7 @@ CREATE INDEX IF NOT EXISTS records_wide ON records (wide) WHERE wide;
 CREATE INDEX IF NOT EXISTS records_rule ON records (has_rule) WHERE has_rule;
 CREATE TABLE IF NOT EXISTS cards (id TEXT PRIMARY KEY, card TEXT);
 CREATE TABLE IF NOT EXISTS twins (id TEXT PRIMARY KEY, record TEXT) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS twins_record ON twins (record);
 CREATE TABLE IF NOT EXISTS supports (fact TEXT, decision TEXT, PRIMARY KEY (fact, decision)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS supports_decision ON supports (decision);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (title, body, names, tokenize = 'porter unicode61');
