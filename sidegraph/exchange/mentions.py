@@ -22,6 +22,7 @@ _FENCED = re.compile(r"^[ \t]*(```|~~~).*?^[ \t]*\1", re.S | re.M)
 _MENTION = re.compile(
     r"`([^`\n]{2,200})`|\]\(([^()\s]{2,200})\)|(?<![\w/:.-])([\w.-]+/[\w./-]+|\w[\w-]*\.[a-z]{1,5}\b)"
 )
+_MAY_MENTION = re.compile(r"[`/]|\.[a-z]")
 _IDENTIFIER = re.compile(r"([^\W\d]\w*(?:(?:\.|::|#)[^\W\d]\w*)*)(\(.*\))?")
 _TEST = re.compile(r"(?:^|[/_.])(?:tests?|spec|fixtures|mocks?)[/_.]")
 
@@ -36,9 +37,9 @@ class Code:
 
     def named_by(self, adr: Adr) -> list[Spot]:
         """What the decision names comes first. What only a rejected option names is left out."""
-        text = _FENCED.sub("", f"{adr.texts['choice']}\n{adr.document}")
-        rejected = Counter(_MENTION.findall(_FENCED.sub("", adr.texts["rejected"])))
-        mentions = [mention for mention, times in Counter(_MENTION.findall(text)).items() if times > rejected[mention]]
+        written = Counter(_mentions(f"{adr.texts['choice']}\n{adr.document}"))
+        rejected = Counter(_mentions(adr.texts["rejected"]))
+        mentions = [mention for mention, times in written.items() if times > rejected[mention]]
         paths = {mention: self._path(adr.path, *mention) for mention in mentions}
         files = set(paths.values())
         spots = [Spot("file", path) if path else self._symbol(mention[0], files) for mention, path in paths.items()]
@@ -104,6 +105,12 @@ class Code:
             below += 1
         symbols = self._graph.symbols(path)
         return next((symbol for symbol in symbols if symbol.line == below), innermost(symbols, line))
+
+
+def _mentions(text: str) -> list[tuple[str, str, str]]:
+    """Each is a code span, a link's target or a bare path."""
+    lines = _FENCED.sub("", text).split("\n")
+    return _MENTION.findall("\n".join(line for line in lines if _MAY_MENTION.search(line)))
 
 
 def _spot(path: str, symbol: Symbol | None) -> Spot:

@@ -60,6 +60,6 @@ def _unmarked(text: str) -> str:
 def _unnumbered(title: str, number: int | None) -> str:
     if found := _PREFIX.match(title):
         title = title[found.end() :]
-    own = f"|0*{number}(?= )" if number is not None else ""
+    own = "|[0-9]+" if title.startswith(f"{number} ") else ""
     title = re.sub(rf"^[\[#]?(?:{_DATE}|0\d+|\d+(?=[.:：)\]](?!\d)| [-–—] ){own}){_MARK}+", "", title)
     return re.sub(r"\s*\(ADR\W?\d+\)$", "", title).strip()
