@@ -217,9 +217,8 @@ def test_deliveries_are_counted(chat):
     chat.edit("shop/pay.py", "card.debit")
     chat.read("shop/cart.py")
     with Index(str(chat.repo.path)) as index:
-        counts = usage.database(index)
-        assert dict(counts.rows("SELECT via, times FROM answers")) == {"guard": 1, "start": 1, "tool": 1}
-        counts.close()
+        answers, _ = usage.counts(index)
+    assert {via: times for via, times, *_ in answers} == {"guard": 1, "start": 1, "tool": 1}
 
 
 @pytest.mark.parametrize(
