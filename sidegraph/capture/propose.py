@@ -9,6 +9,7 @@ from sidegraph.capture.writing import emit, event, locked, sealed
 from sidegraph.errors import SidegraphError
 from sidegraph.index import cards
 from sidegraph.index.core import Index
+from sidegraph.index.domains import moves
 from sidegraph.index.entries import store_for
 from sidegraph.model import clock
 from sidegraph.model.records import Actor, Json, title_of
@@ -196,6 +197,8 @@ def _domain_fields(batch: Batch, draft: Json, earlier: list[Json]) -> Json:
     index, slug = batch.index, draft["slug"]
     known = cards.cards(index, cards.select(index, "kind = 'domain' AND status IN ('accepted', 'proposed')"))
     patterns = [pattern.replace("\\", "/").removeprefix("./") for pattern in draft.get("paths", ())]
+    today = {old: new for card in earlier for old, new in moves(index, card).items()}
+    patterns = [today.get(pattern, pattern) for pattern in patterns]
     for other in known:
         same = exact_key(other) == exact_key(draft | {"paths": patterns})
         if other["slug"] == slug and not same and other["id"] not in [old["id"] for old in earlier]:

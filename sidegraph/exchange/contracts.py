@@ -11,7 +11,6 @@ from sidegraph.index.core import Index
 from sidegraph.model.records import Json
 from sidegraph.model.text import inline
 from sidegraph.rules.code import PACKAGE
-from sidegraph.rules.wording import describe
 
 NAMES = (".importlinter", "setup.cfg", "pyproject.toml")
 
@@ -40,7 +39,8 @@ def read(index: Index, path: str) -> tuple[list[Json], list[str]]:
         except SidegraphError as error:
             problems.append(f"The contract {name!r} in {inline(path)} was left out: {inline(str(error), 300)}")
         else:
-            drafts += [_draft(path, f"{name}: {part}" if len(rules) > 1 else name, rule) for part, rule in rules]
+            for part, rule in rules:
+                drafts.append(_draft(path, contract, f"{name}: {part}" if len(rules) > 1 else name) | {"rule": rule})
     return drafts, problems
 
 
@@ -143,7 +143,7 @@ def _rules(modules: _Modules, contract: Json) -> Iterator[tuple[str, Json]]:
         for zone in modules.zones(_items(contract, "ancestors")):
             yield zone, {"type": "acyclic", "zones": [zone.rstrip("*") + "*"], "depth": int(depth)}
     else:
-        raise SidegraphError(f"its type, {kind}, is not one of import-linter's own.")
+        raise SidegraphError(f"no rule can stand in for the type {kind}.")
 
 
 def _layers(modules: _Modules, contract: Json, container: str) -> Iterator[tuple[str, Json]]:
@@ -161,7 +161,7 @@ def _layers(modules: _Modules, contract: Json, container: str) -> Iterator[tuple
     if container and _flag(contract, "exhaustive", False):
         ignored = [f"{container}.{name}" for name in _items(contract, "exhaustive_ignores")]
         aside = [*modules.zones(ignored, optional=True), *modules.zones([container], whole=False)]
-        rule["exhaustive"] = [f"{zone}/*.py" for zone in modules.zones([container])] + [f"!{zone}" for zone in aside]
+        rule["exhaustive"] = modules.zones([container]) + [f"!{zone}" for zone in aside]
     yield container or "layers", rule
     for line, zones in apart if mixed else ():
         yield f"{container} {line}".strip(), {"type": "layers", "layers": [zones], "independent": True}
@@ -184,22 +184,21 @@ def _exactly(modules: _Modules, zones: list[str]) -> list[str]:
 
 
 def _shared(modules: _Modules, settings: Json, contract: Json) -> Json:
-    """import-linter does not see dynamic imports, so neither does a rule that stands in for it."""
+    """import-linter sees only static imports in Python, and so does a rule that stands in for it."""
     ignored = []
-    for line in _items(contract, "ignore_imports"):
+    for line in _items(contract, "ignored_imports", "ignore_imports") + _items(contract, "allowed_imports"):
         if len(ends := line.split("->")) != 2:
-            raise SidegraphError(f"{line!r} in its ignore_imports is not of the form `a.b -> c.d`.")
+            raise SidegraphError(f"{line!r} among its ignored imports is not of the form `a.b -> c.d`.")
         source, target = (modules.zones([end.strip()], whole=False, optional=True) for end in ends)
         ignored += [{"from": source, "to": target}] if source and target else []
     type_only = _flag(settings, "exclude_type_checking_imports", False)
-    options = {"ignore": ignored, "ignore_type_only": type_only, "ignore_dynamic": True}
+    options = {"ignore": ignored, "ignore_type_only": type_only, "ignore_dynamic": True, "extensions": [".py"]}
     return {name: value for name, value in options.items() if value}
 
 
-def _draft(path: str, title: str, rule: Json) -> Json:
-    claim = describe({name: value for name, value in rule.items() if not name.startswith("ignore")})
-    context = f"An import-linter contract in {path}."
-    return {"kind": "constraint", "title": title, "choice": inline(claim, 2000), "context": context, "rule": rule}
+def _draft(path: str, contract: Json, title: str) -> Json:
+    choice = " ".join(_items(contract, "broken_contract_guidance")) or "Keep the imports as the rule says."
+    return {"kind": "constraint", "title": title, "choice": choice, "context": f"An import-linter contract in {path}."}
 
 
 def _items(table: Json, *names: str) -> list[str]:

@@ -5,6 +5,7 @@ Every question is noted, so a file is resolved again exactly when one of its ans
 
 import posixpath
 from array import array
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
@@ -96,7 +97,9 @@ class Repository:
 
     def is_folder(self, folder: str) -> bool:
         self.asked.add(_question("folder", folder))
-        return folder in self._folders
+        start = f"{folder}/" if folder else ""
+        at = bisect_left(self._sorted, start)
+        return at < len(self._sorted) and self._sorted[at].startswith(start)
 
     def text(self, path: str) -> str:
         """The content of a manifest, or ""."""
@@ -154,12 +157,12 @@ class Repository:
         return self._grouped(0)
 
     @cached_property
-    def _folders(self) -> set[str]:
-        return _folders(self._files)
+    def _sorted(self) -> list[str]:
+        return sorted(self._files)
 
     def _grouped(self, part: int) -> dict[str, list[str]]:
         groups = defaultdict(list)
-        for path in sorted(self._files):
+        for path in self._sorted:
             groups[path.rpartition("/")[part]].append(path)
         return groups
 

@@ -50,12 +50,14 @@ class Report(NamedTuple):
         tally = [f"{verdicts.count(each):,} {each}" for each in dict.fromkeys(verdicts) if each != "holds"]
         tally += [f"{held:,} {'holds' if held == 1 else 'hold'}"] if (held := verdicts.count("holds")) else []
         parts = [f"Of {count(len(verdicts), 'rule')}: {', '.join(tally)}." if verdicts else "No rule is in force."]
+        if frozen := sum(len(result.frozen) for result in self.rules):
+            parts.append(f"Tolerated: {count(frozen, 'frozen violation')}.")
         parts += ["A stored file cannot be trusted, and it may have held a rule."] * self.damaged
         parts += ["A mandatory rule vanished with no verdict."] * any(change.blocks for change in self.changes)
         return f"{self.verdict.capitalize()}. {' '.join(parts)}"
 
     def noteworthy(self) -> list[Result]:
-        return [each for each in self.rules if each.verdict != "holds" or each.frozen or each.upkeep()]
+        return [each for each in self.rules if each.verdict != "holds" or each.upkeep()]
 
     def text(self) -> str:
         lines = [self.headline(), *(f"Problem: {problem}" for problem in self.problems)]

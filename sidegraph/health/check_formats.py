@@ -1,7 +1,7 @@
 """A check as Markdown for a pull request, as GitHub annotations, and as SARIF."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from sidegraph import __version__
@@ -9,7 +9,7 @@ from sidegraph.health.check import MOST_RECORDS, Report
 from sidegraph.model.records import Json
 from sidegraph.model.text import count, inline, printable
 from sidegraph.recall import render
-from sidegraph.rules.result import MOST_SHOWN, Result, complaint
+from sidegraph.rules.result import Result, complaint
 from sidegraph.rules.sight import Finding
 from sidegraph.rules.wording import describe
 
@@ -55,7 +55,7 @@ def markdown(report: Report) -> str:
 def github(report: Report) -> str:
     """Workflow commands. GitHub shows only ten of each level."""
     lines = [report.headline()]
-    for remark in (*_remarks(report, MOST_SHOWN), *_touches(report)):
+    for remark in (*_remarks(report, every=False), *_touches(report)):
         place = {"file": printable(remark.path), "line": str(remark.line), "title": remark.title}
         properties = ",".join(f"{name}={_escaped(value, _IN_PROPERTIES)}" for name, value in place.items())
         level = "notice" if remark.level == "note" else remark.level
@@ -64,7 +64,7 @@ def github(report: Report) -> str:
 
 
 def sarif(report: Report) -> Json:
-    remarks = [*_remarks(report, None), *_touches(report)]
+    remarks = [*_remarks(report, every=True), *_touches(report)]
     rules = {each.record: {"id": each.record, "shortDescription": {"text": each.title}} for each in remarks}
     for result in report.rules:
         rules[result.card["id"]] = {
@@ -82,20 +82,20 @@ def sarif(report: Report) -> Json:
     return {"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
-def _remarks(report: Report, most: int | None) -> Iterator[Remark]:
+def _remarks(report: Report, *, every: bool) -> Iterator[Remark]:
     yield from (Remark("error" if report.damaged else "warning", *_STORE, problem) for problem in report.problems)
     for change in report.changes:
         level = "error" if change.blocks else "note" if change.change == "added" else "warning"
         yield Remark(level, change.id, inline(change.title, 160), *_STORE[2:], change.text())
     for result in report.rules:
-        yield from _of_rule(result, most)
+        yield from _of_rule(result, result.evidence if every else result.telling())
 
 
-def _of_rule(result: Result, most: int | None) -> Iterator[Remark]:
+def _of_rule(result: Result, evidence: Sequence[Finding]) -> Iterator[Remark]:
     level, subject = "error" if result.blocks else "warning", (result.card["id"], inline(result.card["title"], 160))
     if result.disabled:
         yield Remark(level, *subject, *_STORE[2:], f"{subject[1]}: {inline(result.reason, 600)}")
-    for finding in result.evidence[:most] if result.verdict != "holds" else ():
+    for finding in evidence if result.verdict != "holds" else ():
         message = f"{subject[1]} is {result.verdict}: {complaint(finding)}. Why: {result.why}"
         yield Remark(level, *subject, finding.path, finding.line, message, finding)
     yield from (Remark("note", *subject, *_STORE[2:], line) for line in result.upkeep())

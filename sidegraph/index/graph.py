@@ -1,6 +1,7 @@
 """The code graph of one work tree. Asking it loads no parser and starts no process."""
 
 import contextlib
+import json
 import marshal
 import os
 from collections.abc import Callable
@@ -124,6 +125,14 @@ class Graph:
             *kinds,
         )
         return [Edge(source, to, line, bool(types), kind, module) for source, to, line, types, kind, module in rows]
+
+    def imports_of(self, paths: list[str]) -> list[tuple[str, str, int, int, str, str]]:
+        """The same for many files, as plain rows, since a rule may need tens of thousands."""
+        return self._db.rows(
+            "SELECT path, target, line, type_only, kind, module FROM links"
+            " WHERE path IN (SELECT value FROM json_each(?)) ORDER BY path, position",
+            json.dumps(paths),
+        )
 
     def imported(self, path: str) -> list[str]:
         """The files that this one imports."""

@@ -3,6 +3,7 @@
 import marshal
 import os
 from collections.abc import Callable, Mapping
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from sidegraph.database import Database, Row
@@ -17,10 +18,13 @@ if TYPE_CHECKING:
 
 _SPILL_PAGES = 50_000  # SQLite locks readers out from the moment that a transaction spills to the file.
 _FEW_ANSWERS = 8
+_FEW_FILES = 20
 
 
 def update(db: Database, tree: "Tree", cache: "Cache", progress: Callable[[int, int], None] | None) -> int:
-    if db.value("SELECT once FROM built") and _stored(db, tree) == tree.files:
+    sql = "SELECT blob FROM files WHERE path = ?"
+    edited = any(db.value(sql, path) != tree.files.get(path) for path in islice(tree.dirty, _FEW_FILES))
+    if not edited and db.value("SELECT once FROM built") and _stored(db, tree) == tree.files:
         return 0
     return db.write(lambda: _Update(db, tree).run(cache, progress))
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sidegraph.model import globs
 from sidegraph.model.records import Json
-from sidegraph.rules import standard
+from sidegraph.rules import standard, zones
 from sidegraph.rules.code import PACKAGE, Code, Hop, part_of
 from sidegraph.rules.sight import Finding, Sight
 from sidegraph.rules.wording import is_indirect
@@ -59,13 +59,13 @@ def breaches(sight: Sight, sources: Collection[str]) -> Iterator[Finding]:
 def unplaced(code: Code, rule: Json) -> Iterator[Finding]:
     """The files that an exhaustive rule has no layer for."""
     label = _layers(code, rule).label
-    for path in code.members(rule["exhaustive"]):
+    for path in zones.files(code, rule, rule["exhaustive"]):
         if label(path) is None:
             yield Finding(path, 1, "", keys=frozenset({(path, "")}), why="it lies in no layer")
 
 
 def _layers(code: Code, rule: Json) -> Ban:
-    layers = [code.zone_of(zones) for zones in rule["layers"]]
+    layers = list(map(code.zone_of, rule["layers"]))
     independent = rule.get("independent", False)
 
     @cache
@@ -81,20 +81,7 @@ def _layers(code: Code, rule: Json) -> Ban:
 
 def _chains(sight: Sight, ban: Ban, label: Any, sources: list[str]) -> Iterator[tuple[Hop, ...]]:
     """There can be exponentially many, so give a shortest one for each first import and for each last one."""
-    indirect = is_indirect(sight.rule)
-    arrivals: dict[str, list[Hop]] = {}
-    last_hops = []
-    pending = list(sources)
-    for path in pending:
-        for hop in sight.imports(path):
-            if (other := ban.label(hop.to)) is not None:
-                if ban.bans(label, other):
-                    last_hops.append(hop)
-            elif hop.to in arrivals:
-                arrivals[hop.to].append(hop)
-            elif indirect:
-                arrivals[hop.to] = [hop]
-                pending.append(hop.to)
+    arrivals, last_hops = _search(sight, ban, label, sources)
     yield from ((hop,) for hop in last_hops if hop.path not in arrivals)
     onward: dict[str, tuple[Hop, ...]] = {}
     for hop in last_hops:
@@ -105,14 +92,35 @@ def _chains(sight: Sight, ban: Ban, label: Any, sources: list[str]) -> Iterator[
     for path in pending:
         for hop in arrivals[path]:
             if hop.path not in arrivals:
-                shown.add(onward[path][-1])
+                shown.add((onward[path][-1].path, onward[path][-1].to))
                 yield (hop, *onward[path])
             elif hop.path not in onward:
                 onward[hop.path] = (hop, *onward[path])
                 pending.append(hop.path)
     for hop in last_hops:
-        if hop.path in arrivals and hop not in shown:
+        if hop.path in arrivals and (hop.path, hop.to) not in shown:
+            shown.add((hop.path, hop.to))
             chain = [hop]
             while chain[-1].path in arrivals:
                 chain.append(arrivals[chain[-1].path][0])
             yield tuple(reversed(chain))
+
+
+def _search(sight: Sight, ban: Ban, label: Any, level: list[str]) -> tuple[dict[str, list[Hop]], list[Hop]]:
+    """The imports that lead to each unlabelled file in reach, nearest first, and the imports of what is banned."""
+    indirect, label_of = is_indirect(sight.rule), ban.label
+    arrivals: dict[str, list[Hop]] = {}
+    last_hops = []
+    while level:
+        sight.code.load(level)
+        hops, level = [hop for path in level for hop in sight.imports(path)], []
+        for hop in hops:
+            if hop.to in arrivals:
+                arrivals[hop.to].append(hop)
+            elif (other := label_of(hop.to)) is not None:
+                if ban.bans(label, other):
+                    last_hops.append(hop)
+            elif indirect:
+                arrivals[hop.to] = [hop]
+                level.append(hop.to)
+    return arrivals, last_hops

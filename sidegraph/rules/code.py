@@ -1,11 +1,12 @@
 """The code as rules see it: files, the imports between them, and zones. Each part is read when it is first needed."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
 from sidegraph.index.core import Index
-from sidegraph.index.graph import Edge, File
+from sidegraph.index.graph import File
 from sidegraph.model import globs
 from sidegraph.model.records import Json
 
@@ -33,6 +34,8 @@ class Code:
         self.index = index
         self.beside = list(beside)
         self._imports = dict(rewired or {})
+        self._split: dict[str, tuple[list[Hop], list[Hop]]] = {}
+        self._members: dict[tuple[str, ...], list[str]] = {}
         self._zones: dict[tuple[str, ...], Callable[[str], str]] = {}
 
     @cached_property
@@ -42,8 +45,28 @@ class Code:
 
     def imports(self, path: str) -> list[Hop]:
         if path not in self._imports:
-            self._imports[path] = list(map(_hop, self.index.graph.imports(path)))
+            self.load([path])
         return self._imports[path]
+
+    def load(self, paths: Iterable[str]) -> None:
+        """Read the imports of many files in one query."""
+        new: dict[str, list[Hop]] = {path: [] for path in paths if path not in self._imports}
+        for path, to, line, type_only, kind, module in self.index.graph.imports_of(list(new)) if new else ():
+            if kind == "package":
+                to, kind = PACKAGE + (module if module != to and _continues(module, to) else to), "resolved"
+            new[path].append(Hop(path, line, to, bool(type_only), kind))
+        self._imports |= new
+
+    def by_certainty(self, path: str, *, packages: bool) -> tuple[list[Hop], list[Hop]]:
+        """Its resolved imports, with or without those of packages, and the rest."""
+        if packages or path not in self._split:
+            hops = [] if path.startswith(PACKAGE) else self.imports(path)
+            sure = [hop for hop in hops if hop.kind == "resolved"]
+            unsure = [hop for hop in hops if hop.kind != "resolved"] if len(sure) < len(hops) else []
+            if packages:
+                return sure, unsure
+            self._split[path] = [hop for hop in sure if not hop.to.startswith(PACKAGE)], unsure
+        return self._split[path]
 
     def zone_of(self, zones: Sequence[str]) -> Callable[[str], str]:
         """It gives the narrowest of the zones that holds a file or a package, or nothing."""
@@ -53,9 +76,12 @@ class Code:
         return self._zones[key]
 
     def members(self, zones: Sequence[str]) -> list[str]:
-        starts = tuple(globs.stem(pattern) for zone in zones for pattern in self._patterns(zone))
-        inside = self.zone_of(zones)
-        return [path for start in _outermost(starts) for path in self._starting(start) if inside(path)]
+        key = tuple(zones)
+        if key not in self._members:
+            starts = _outermost([globs.stem(pattern) for zone in included(zones) for pattern in self._patterns(zone)])
+            inside = self.zone_of(zones)
+            self._members[key] = [path for start in starts for path in filter(inside, self._starting(start))]
+        return self._members[key]
 
     def _matcher(self, zones: Sequence[str]) -> Callable[[str], str]:
         patterns = [
@@ -77,8 +103,6 @@ class Code:
         return self._domains.get(zone.removeprefix(DOMAIN), ()) if zone.startswith(DOMAIN) else [zone]
 
     def _starting(self, start: str) -> list[str]:
-        from bisect import bisect_left
-
         return self._paths[bisect_left(self._paths, start) : bisect_left(self._paths, start + "\U0010ffff")]
 
     @cached_property
@@ -135,10 +159,3 @@ def _outermost(starts: Sequence[str]) -> list[str]:
         if not kept or not start.startswith(kept[-1]):
             kept.append(start)
     return kept
-
-
-def _hop(edge: Edge) -> Hop:
-    path, to, line, type_only, kind, module = edge
-    if kind == "package":
-        return Hop(path, line, PACKAGE + (module if _continues(module, to) else to), type_only)
-    return Hop(path, line, to, type_only, kind)

@@ -17,7 +17,8 @@ def breaches(sight: Sight, sources: Collection[str]) -> Iterator[Finding]:
     """Those that `sources` make."""
     between = parts_between(sight.code, sight.rule)
     links: Links = defaultdict(lambda: defaultdict(list))
-    for path in sight.code.members(sight.rule["zones"]):
+    sight.code.load(members := sight.code.members(sight.rule["zones"]))
+    for path in members:
         for hop in sight.imports(path):
             if parts := between(path, hop.to):
                 links[parts[0]][parts[1]].append(hop)

@@ -1,14 +1,15 @@
 """What an edit has just broken, for the hook that follows it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import NamedTuple
 
-from sidegraph.index import cards
+from sidegraph.index import cards, targets
 from sidegraph.index.core import Index
 from sidegraph.model.records import Json
 from sidegraph.model.text import count
 from sidegraph.rules import needs, snapshot
-from sidegraph.rules.code import Code
-from sidegraph.rules.evaluate import breaches_of, in_force
+from sidegraph.rules.code import Code, Hop
+from sidegraph.rules.evaluate import NEEDS, breaches_of, in_force
 from sidegraph.rules.frozen import tolerated
 from sidegraph.rules.result import Result
 from sidegraph.rules.sight import Finding, Sight
@@ -19,64 +20,94 @@ _MOST_RULES = 3
 _MOST_REMEMBERED = 200
 
 
+class Version(NamedTuple):
+    imports: list[Hop]
+    symbols: set[str]
+
+
+Before = Mapping[str, Version | None]
+"""The edited files as they were. None for a new one."""
+
+
 def introduced(index: Index, paths: Collection[str]) -> str:
-    """The violations in these files that HEAD does not have, that are not frozen and that were not told before."""
+    """The violations that these files gained since this conversation's last edit of them, or else since HEAD."""
     rules = [card for card in in_force(index.glance(paths)) if card["status"] == "accepted"]
     if not rules or not paths:
         return ""
     if not index.graph.built and len(index.tree.files) > _QUICK_GRAPH:
         return "This repository's rules were not checked, since its code has not been read yet. Run `sidegraph check`."
+    before = _before(index, paths)
     index.graph.update(index.tree, index.cache)
-    found = _offences(index, rules, paths)
-    known = _swap_known(index, paths, _marks(found))
-    suspects = [card for card in rules if _marks({card["id"]: found[card["id"]]}) - known]
-    if suspects:
-        known |= _marks(snapshot.as_if(index, snapshot.before(index, paths), lambda: _offences(index, suspects, paths)))
-    results = []
-    for card in suspects:
-        if new := [each for each in found[card["id"]] if _marks({card["id"]: [each]}) - known]:
-            verdict = "missing" if card["rule"]["type"] in ("require", "exists") else "violated"
+    code, results = Code(index), []
+    for card in rules:
+        verdict = "missing" if card["rule"]["type"] in NEEDS else "violated"
+        find = {"exists": _vanished, "require": _dropped}.get(card["rule"]["type"], _banned)
+        if new := list(find(code, card, before)):
             results.append(Result(card, verdict, f"{count(len(new), 'new violation')}.", new))
-    return _text(sorted(results, key=lambda result: not result.blocks))
+    return _text(sorted(results, key=lambda result: (not result.blocks, len(result.evidence[0].chain))))
 
 
-def _offences(index: Index, rules: list[Json], paths: Collection[str]) -> dict[str, list[Finding]]:
-    code = Code(index)
-    return {card["id"]: list(_of_rule(code, card, paths)) for card in rules}
+def _before(index: Index, paths: Collection[str]) -> Before:
+    """The graph usually still has that version. It also notes the present one for the next edit."""
+    graph, committed = index.graph, snapshot.before(index, paths)
+    examined: dict[str, str] = index.meta("examined") or {}
+    last = {path: examined.pop(f"{index.session} {path}", "") for path in paths}
+    examined |= {f"{index.session} {path}": index.tree.files.get(path, "") for path in paths}
+    index.set_meta("examined", dict(list(examined.items())[-_MOST_REMEMBERED:]))
+
+    def read() -> Before:
+        code = Code(index)
+        found = {path: Version(code.imports(path), {each.name for each in graph.symbols(path)}) for path in paths}
+        return {path: version if graph.blob(path) else None for path, version in found.items()}
+
+    if graph.built and all(graph.blob(path) in (last[path], committed.files.get(path)) for path in paths):
+        return read()
+    return graph.as_if(committed, index.cache, read)
 
 
-def _of_rule(code: Code, card: Json, paths: Collection[str]) -> Iterator[Finding]:
+def _banned(code: Code, card: Json, before: Before) -> Iterator[Finding]:
     rule = card["rule"]
-    if rule["type"] == "exists":
-        followed = cards.watched(code.index, card["id"]).get(rule["target"])
-        verdict, place = needs.whereabouts(code, rule["target"], followed)
-        yield from [place] * (verdict == "missing")
-    elif rule["type"] == "require":
-        if is_indirect(rule) or any(map(code.zone_of(rule["from"]), paths)):
-            yield from (finding for finding, doubts in needs.unmet(code, rule) if not doubts)
-    else:
-        everywhere = is_indirect(rule) or "exhaustive" in rule
-        own = [each for each in breaches_of(Sight(code, rule), None if everywhere else paths) if _passes(each, paths)]
+    added = _unlined(hop for path in before for hop in code.imports(path))
+    added -= _unlined(hop for old in before.values() if old for hop in old.imports)
+    new_files = {path for path, old in before.items() if not old} if "exhaustive" in rule else set()
+    if added or new_files:
+        only = None if new_files or is_indirect(rule) else before.keys()
+        found = breaches_of(Sight(code, rule), only)
+        own = [each for each in found if (_passes(each, added) if each.chain else each.path in new_files)]
         frozen = tolerated(code.index, card) if own else set()
         yield from (each for each in own if not each.keys <= frozen)
 
 
-def _passes(finding: Finding, paths: Collection[str]) -> bool:
-    return finding.path in paths or any(hop.path in paths for hop in finding.chain)
+def _dropped(code: Code, card: Json, before: Before) -> Iterator[Finding]:
+    rule = card["rule"]
+    if is_indirect(rule) or any(map(code.zone_of(rule["from"]), before)):
+        unmet = [finding for finding, doubts in needs.unmet(code, rule) if not doubts]
+        earlier = Code(code.index, rewired={path: old.imports if old else [] for path, old in before.items()})
+        known = {finding for finding, _ in needs.unmet(earlier, rule)} if unmet else set()
+        yield from (each for each in unmet if each not in known or before.get(each.path, True) is None)
 
 
-def _marks(found: dict[str, list[Finding]]) -> set[str]:
-    return {f"{record} {path} {to}" for record, own in found.items() for each in own for path, to in each.keys}
+def _vanished(code: Code, card: Json, before: Before) -> Iterator[Finding]:
+    target = card["rule"]["target"]
+    followed = cards.watched(code.index, card["id"]).get(target)
+    homes = [targets.split(target)[:2]]
+    homes += [(each["path"], each["symbol"]) for each in (followed, *followed["trail"])] if followed else []
+    was_there = any(
+        name in old.symbols and path == home if name else f"{path}/".startswith(f"{home.rstrip('/')}/")
+        for home, name in homes
+        for path, old in before.items()
+        if old
+    )
+    if was_there and (found := needs.whereabouts(code, target, followed))[0] == "missing":
+        yield found[1]
 
 
-def _swap_known(index: Index, paths: Collection[str], marks: set[str]) -> set[str]:
-    """Note what these files have now, and give what they had after this conversation's last edit of them."""
-    notes: dict[str, list[str]] = index.meta("violations_told") or {}
-    keys = [f"{index.session} {path}" for path in paths]
-    known = {mark for key in keys for mark in notes.pop(key, ())}
-    notes |= {key: sorted(marks) for key in keys if marks}
-    index.set_meta("violations_told", dict(list(notes.items())[-_MOST_REMEMBERED:]))
-    return known
+def _unlined(hops: Iterable[Hop]) -> set[Hop]:
+    return {hop._replace(line=0) for hop in hops}
+
+
+def _passes(finding: Finding, added: set[Hop]) -> bool:
+    return any(hop.to == other.to and hop._replace(line=0) == other for other in added for hop in finding.chain)
 
 
 def _text(results: list[Result]) -> str:

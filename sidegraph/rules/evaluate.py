@@ -10,7 +10,7 @@ from sidegraph.model.text import count
 from sidegraph.rules import bans, cycles, needs, zones
 from sidegraph.rules.code import Code
 from sidegraph.rules.frozen import tolerated
-from sidegraph.rules.openings import harmless_families
+from sidegraph.rules.openings import harmless_families, is_stranded
 from sidegraph.rules.result import Result
 from sidegraph.rules.sight import Finding, Sight
 from sidegraph.rules.standard import family_of
@@ -70,7 +70,10 @@ def judge(code: Code, card: Json) -> Result:
         return Result(card, verdict, f"{lead}{place.why and f', but {place.why}'}.", [place])
     result = _required(code, card) if rule["type"] == "require" else _banned(code, card)
     result = result._replace(notes=list(_idle_exemptions(code, rule)))
-    if not (empty := "; ".join(zones.empty(code, rule, watched))):
+    empty = "; ".join(zones.empty(code, rule, watched))
+    if not empty and result.verdict != "violated" and is_stranded(code, rule):
+        empty = "its zones no longer share a language"
+    if not empty:
         return result
     reason = f"It cannot be checked: {empty}. Reword the rule with `sidegraph edit`, or retire it."
     if result.verdict == "violated":
@@ -92,7 +95,7 @@ def breaches_of(sight: Sight, only: Collection[str] | None = None) -> list[Findi
     breaches = list(search(sight, sources)) if sources else []
     if only is None and "exhaustive" in rule:
         breaches += bans.unplaced(code, rule)
-    return sorted(breaches, key=lambda each: (len(each.chain) > 1, each.path, each.line, each.to))
+    return sorted(breaches, key=lambda each: (len(each.chain), each.path, each.line, each.to))
 
 
 def _banned(code: Code, card: Json) -> Result:

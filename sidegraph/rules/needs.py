@@ -6,6 +6,7 @@ from sidegraph.index import targets
 from sidegraph.model import globs
 from sidegraph.model.anchor import LIVE
 from sidegraph.model.records import Json
+from sidegraph.rules import zones
 from sidegraph.rules.code import Code, alone, included
 from sidegraph.rules.sight import Finding, Sight
 from sidegraph.rules.wording import listed
@@ -14,8 +15,8 @@ from sidegraph.rules.wording import listed
 def importers(code: Code, rule: Json) -> dict[str, list[str]]:
     """By a name for each, the groups of files of which one must make the import."""
     if rule.get("each"):
-        return {path: [path] for path in code.members(rule["from"]) if code.files[path].lines}
-    return {zone: code.members(alone(zone, rule["from"])) for zone in included(rule["from"])}
+        return {path: [path] for path in zones.files(code, rule, rule["from"]) if code.files[path].lines}
+    return {zone: zones.files(code, rule, alone(zone, rule["from"])) for zone in included(rule["from"])}
 
 
 def unmet(code: Code, rule: Json) -> Iterator[tuple[Finding, list[Finding]]]:

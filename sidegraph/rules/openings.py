@@ -13,7 +13,7 @@ _MOST_PARTS = 40  # Of each family of languages. Every pair of them may be tried
 def openings(code: Code, rule: Json) -> Iterator[list[Hop]]:
     """Each is one import, or the two of a cycle. One file stands for all those that the rule treats alike."""
     exemptions = [code.zone_of(entry[side]) for entry in rule.get("ignore", ()) for side in ("from", "to")]
-    sources = [path for each in zones.sources(rule) for path in code.members(each)]
+    sources = [path for each in zones.sources(rule) for path in zones.files(code, rule, each)]
     if rule["type"] == "acyclic":
         between = cycles.parts_between(code, rule)
         for family in dict.fromkeys(map(family_of, sources)):
@@ -29,19 +29,28 @@ def openings(code: Code, rule: Json) -> Iterator[list[Hop]]:
     targets = _one_of_each(filter(ban.label, _targets(code, rule)), sort)
     for source in _one_of_each(sources, sort):
         for target in targets:
-            if can_import(source, target) and ban.bans(ban.label(source), ban.label(target)):
+            if _can_import(source, target) and ban.bans(ban.label(source), ban.label(target)):
                 yield [Hop(source, 1, target)]
 
 
 def harmless_families(code: Code, rule: Json) -> set[str]:
     """The families of languages whose files could not break it, such as the shell scripts in a Python package."""
-    harmless = {family_of(path) for each in zones.sources(rule) for path in code.members(each)}
     if rule["type"] == "acyclic":
         return set()
+    harmless = {family_of(path) for each in zones.sources(rule) for path in code.members(each)}
     return harmless - {family_of(opening[0].path) for opening in openings(code, rule)}
 
 
-def can_import(source: str, target: str) -> bool:
+def is_stranded(code: Code, rule: Json) -> bool:
+    """Its zones share no language any more, as when a package moved and left its static files behind."""
+    if rule["type"] not in ("forbid", "layers"):
+        return False
+    sides = rule.get("layers") or (rule["from"], rule["to"])
+    languages = [{code.files[path].language for path in code.members(side)} for side in sides]
+    return not set.intersection(*languages) and not any(openings(code, rule))
+
+
+def _can_import(source: str, target: str) -> bool:
     """A package is taken to be in any language, and only JavaScript imports files that are not code."""
     return target.startswith(PACKAGE) or family_of(source) == (family_of(target) or "javascript")
 
@@ -49,7 +58,7 @@ def can_import(source: str, target: str) -> bool:
 def _targets(code: Code, rule: Json) -> list[str]:
     packages = [zone for zone in zones.named(rule) if zone.startswith(PACKAGE)]
     if rule["type"] == "allow_only":
-        return [*code.files, *[f"{PACKAGE}un.listed"] * bool(packages)]
+        return [*code.files, f"{PACKAGE}un.listed"] if packages else list(code.files)
     inside = [path for each in rule.get("layers", [rule.get("to")]) for path in code.members(each)]
     assets = [zone for zone in included(rule.get("to", ())) if "." in zone.rpartition("/")[2]]
     return [*inside, *packages, *(filter(code.zone_of(assets), code.index.tree.files) if assets else ())]

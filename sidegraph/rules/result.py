@@ -1,5 +1,6 @@
 """What one rule says about the code, as data and as text."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,8 +9,8 @@ from sidegraph.model.text import count, inline
 from sidegraph.rules.sight import Finding, Key
 from sidegraph.rules.wording import describe, is_mandatory
 
-MOST_SHOWN = 10
-_LONGEST_CHAIN = 8
+_MOST_SHOWN = 10
+_LONGEST_CHAIN = 6
 
 
 class Result(NamedTuple):
@@ -61,15 +62,26 @@ class Result(NamedTuple):
     def details(self) -> list[str]:
         lines = [inline(self.reason, 600)]
         if self.verdict != "holds":
-            lines += [f"At {spell(finding)}" for finding in self.evidence[:MOST_SHOWN]]
-            lines += [f"And {len(self.evidence) - MOST_SHOWN:,} more."] * (len(self.evidence) > MOST_SHOWN)
+            shown = self.telling()
+            lines += [f"At {spell(finding)}" for finding in shown]
+            lines += [f"And {len(self.evidence) - len(shown):,} more."] * (len(self.evidence) > len(shown))
         return lines + self.upkeep()
+
+    def telling(self) -> list[Finding]:
+        """The evidence to show. One import can end hundreds of chains, and two of them say enough."""
+        ends: Counter[object] = Counter()
+        shown = []
+        for finding in self.evidence:
+            end = finding.chain[-1] if len(finding.keys) > 1 else finding
+            ends[end] += 1
+            shown += [finding] * (ends[end] <= 2)
+        return shown[:_MOST_SHOWN]
 
     def upkeep(self) -> list[str]:
         """Exemptions that are no longer needed."""
         lines = [inline(note, 300) for note in self.notes]
         if self.fixed:
-            some = inline("; ".join(f"{path} → {to}" if to else path for path, to in self.fixed[:MOST_SHOWN]), 600)
+            some = inline("; ".join(f"{path} → {to}" if to else path for path, to in self.fixed[:_MOST_SHOWN]), 600)
             lines.append(
                 f"Fixed: {count(len(self.fixed), 'frozen violation')} ({some}). "
                 f"`sidegraph freeze --shrink {self.card['id'][:8]}` stops tolerating what is fixed."
@@ -83,15 +95,17 @@ def spell(finding: Finding) -> str:
 
 
 def complaint(finding: Finding) -> str:
-    text, at = "", finding.path
-    for hop in finding.chain[:_LONGEST_CHAIN]:
+    text, at, chain = "", finding.path, finding.chain
+    skipped = max(len(chain) - _LONGEST_CHAIN, 0)
+    for number, hop in enumerate(chain):
         if not text:
             text = f"imports {hop.to}"
+        elif 2 <= number < 2 + skipped:
+            text += f", then {count(skipped, 'more import')}" * (number == 2)
+            continue
         elif hop.path == at:
             text += f", which (line {hop.line}) imports {hop.to}"
         else:
             text += f", and {hop.path}:{hop.line} imports {hop.to}"
         at = hop.to
-    if len(finding.chain) > _LONGEST_CHAIN:
-        text += f", and so on to {finding.chain[-1].to}"
     return inline("; ".join(filter(None, (text, finding.why))), 1000)

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sidegraph.model.records import Json
+from sidegraph.rules import zones
 from sidegraph.rules.code import PACKAGE, Code, Hop
+from sidegraph.rules.wording import extensions
 
 Key = tuple[str, str]
 """An import without its line: from a file, to a file or a package."""
@@ -35,22 +37,23 @@ class Sight:
         self.unsure: list[Hop] = []
         self.seen: dict[str, list[Hop]] = {}
         self._guessing = guessing
+        self._extensions = extensions(rule)
         self._ignored = [(code.zone_of(each["from"]), code.zone_of(each["to"])) for each in rule.get("ignore", ())]
+        self._ignores = bool(self._ignored or rule.get("ignore_type_only"))
+        self._packages = any(zone.startswith(PACKAGE) for zone in zones.named(rule))
 
     def imports(self, path: str) -> list[Hop]:
         if path not in self.seen:
-            hops = [] if path.startswith(PACKAGE) else self.code.imports(path)
-            if self.rule.get("ignore_type_only"):
-                hops = [hop for hop in hops if not hop.type_only]
-            for source, target in self._ignored:
-                hops = [hop for hop in hops if not target(hop.to)] if source(path) else hops
-            sure = [hop for hop in hops if hop.kind == "resolved"]
-            if len(sure) < len(hops):
-                aside = ("resolved", "dynamic") if self.rule.get("ignore_dynamic") else ("resolved",)
-                unsure = [hop for hop in hops if hop.kind not in aside]
+            if not path.endswith(self._extensions):
+                return []
+            hops, unsure = self.code.by_certainty(path, packages=self._packages)
+            if unsure:
+                unsure = self._heeded(path, unsure)
+                unsure = [hop for hop in unsure if hop.kind != "dynamic" or not self.rule.get("ignore_dynamic")]
                 self.unsure += unsure
-                sure += [hop for hop in unsure if hop.to and self._guessing]
-            self.seen[path] = sure
+            if self._ignores:
+                hops = self._heeded(path, hops)
+            self.seen[path] = hops + [hop for hop in unsure if hop.to] if self._guessing else hops
         return self.seen[path]
 
     def blind_spots(self) -> Iterator[Finding]:
@@ -58,8 +61,13 @@ class Sight:
         for file in filter(None, map(self.code.files.get, self.seen)):
             if file.skipped:
                 yield Finding(file.path, 1, "", why=f"it was not parsed, being {file.skipped}")
-            elif file.broken:
+            elif file.broken and file.language not in ("c", "cpp"):  # Macros confuse the parser, but hide no include.
                 yield Finding(file.path, 1, "", why="it has syntax errors")
             elif file.partial:
                 yield Finding(file.path, 1, "", why=file.partial)
         yield from (Finding(hop.path, hop.line, "", why=_UNSURE[hop.kind]) for hop in self.unsure if not hop.to)
+
+    def _heeded(self, path: str, hops: list[Hop]) -> list[Hop]:
+        for source, target in self._ignored:
+            hops = [hop for hop in hops if not target(hop.to)] if source(path) else hops
+        return [hop for hop in hops if not hop.type_only] if self.rule.get("ignore_type_only") else hops

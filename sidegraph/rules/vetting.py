@@ -73,7 +73,8 @@ def unseen_packages(index: Index, rule: Json) -> list[str]:
     """Named by the rule and imported nowhere, so perhaps misspelt."""
     named = [zone for zone in zones.named(rule) if zone.startswith(PACKAGE)]
     code = Code(index)
-    imported = {hop.to for path in code.files for hop in code.imports(path)} if named else set()
+    code.load(files := list(code.files) if named else [])
+    imported = {hop.to for path in files for hop in code.imports(path)}
     return [zone for zone in named if not any(map(code.zone_of([zone]), imported))]
 
 

@@ -12,6 +12,7 @@ def describe(rule: Json) -> str:
     notes += ["zones of one layer may not import each other"] * rule.get("independent", False)
     notes += [f"each file of {listed(rule['exhaustive'])} lies in a layer"] if "exhaustive" in rule else []
     notes += [f"also {rule['depth']} levels further down"] if rule.get("depth") else []
+    notes += [f"only {', '.join(rule['extensions'])} files"] if "extensions" in rule else []
     notes += ["type-only imports aside"] * rule.get("ignore_type_only", False)
     notes += ["dynamic imports aside"] * rule.get("ignore_dynamic", False)
     notes += [f"ignoring {exemption(each)}" for each in rule.get("ignore", ())]
@@ -31,6 +32,10 @@ def is_indirect(rule: Json) -> bool:
     return bool(rule.get("indirect", rule["type"] == "layers"))
 
 
+def extensions(rule: Json) -> tuple[str, ...]:
+    return tuple(rule.get("extensions", [""]))
+
+
 def is_mandatory(rule: Json) -> bool:
     return rule.get("enforce") != "advisory"
 
@@ -40,6 +45,8 @@ def _claim(rule: Json) -> str:
         return f"{rule['target']} must exist"
     if rule["type"] == "acyclic":
         return f"no cycle of imports in {listed(rule['zones'])}"
+    if rule["type"] == "layers" and len(rule["layers"]) == 1:
+        return f"no import between {listed(rule['layers'][0])}"
     if rule["type"] == "layers":
         return f"no layer imports one above it: {' over '.join(map(listed, rule['layers']))}"
     verb = {"forbid": "must not import", "allow_only": "may import only", "require": "must import"}[rule["type"]]

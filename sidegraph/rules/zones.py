@@ -6,6 +6,7 @@ from sidegraph.model import globs
 from sidegraph.model.anchor import LIVE
 from sidegraph.model.records import Json
 from sidegraph.rules.code import DOMAIN, PACKAGE, Code, alone, included
+from sidegraph.rules.wording import extensions
 
 
 def named(rule: Json) -> list[str]:
@@ -17,6 +18,12 @@ def sources(rule: Json) -> list[list[str]]:
     return [zones for field, zones in _lists(rule) if field in ("from", "layers", "zones")]
 
 
+def files(code: Code, rule: Json, zones: list[str]) -> list[str]:
+    """Those in some zones that the rule checks."""
+    endings = extensions(rule)
+    return [path for path in code.members(zones) if path.endswith(endings)]
+
+
 def empty(code: Code, rule: Json, watched: Mapping[str, Json]) -> Iterator[str]:
     """What to say of each. A required import's target may be still to come, unless it was once there."""
     for field, zones in _lists(rule):
@@ -24,7 +31,7 @@ def empty(code: Code, rule: Json, watched: Mapping[str, Json]) -> Iterator[str]:
             yield f"its `{field}` only excludes"
         for zone in included(zones):
             to_come = rule["type"] == "require" and field == "to" and zone not in watched
-            if not to_come and not _holds_something(code, field, alone(zone, zones)):
+            if not to_come and not _holds_something(code, rule, field, alone(zone, zones)):
                 yield f"the zone {zone} matches no source file{_hint(zone, watched.get(zone))}"
 
 
@@ -33,12 +40,12 @@ def _lists(rule: Json) -> list[tuple[str, list[str]]]:
     return flat + [("layers", layer) for layer in rule.get("layers", ())]
 
 
-def _holds_something(code: Code, field: str, zones: list[str]) -> bool:
+def _holds_something(code: Code, rule: Json, field: str, zones: list[str]) -> bool:
     """A README that a move left behind is not enough, but a zone may ask for such files as `*.css` by name."""
     if zones[0].startswith(PACKAGE):
         return field in ("to", "layers")
     by_name = field == "to" and "." in zones[0].rpartition("/")[2]
-    return bool(code.members(zones)) or (by_name and any(map(code.zone_of(zones), code.index.tree.files)))
+    return bool(files(code, rule, zones)) or (by_name and any(map(code.zone_of(zones), code.index.tree.files)))
 
 
 def _hint(zone: str, place: Json | None) -> str:

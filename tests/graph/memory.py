@@ -9,6 +9,8 @@ from sidegraph.index.graph import Graph
 class Files:
     """Stands for a `Tree`."""
 
+    dirty = ()
+
     def __init__(self, texts):
         self._contents = {path: text.encode() for path, text in texts.items()}
         self.files = {path: hashlib.sha1(content).hexdigest() for path, content in self._contents.items()}

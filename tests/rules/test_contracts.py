@@ -111,6 +111,7 @@ def test_a_contract_that_has_no_rule_is_named_and_the_rest_are_read(app):
         "indirect": False,
         "ignore_type_only": True,
         "ignore_dynamic": True,
+        "extensions": [".py"],
     }
     assert "'Custom'" in problems[0] and "app.gone does not exist" in problems[1]
 

@@ -132,8 +132,9 @@ def test_a_zone_that_moved_blocks_and_names_the_new_path(app, folder):
     app.commit()
     assert app.outcome() == ("blocked", "unprovable", [])
     assert "moved to app/new/**" in app.check()["rules"][0]["reason"]
-    app.write({f"app/{folder}/README.md": "Moved.\n"})
-    assert app.outcome() == ("blocked", "unprovable", [])
+    for left_behind in ("README.md", "static.js"):
+        app.write({f"app/{folder}/{left_behind}": "moved\n"})
+        assert app.outcome() == ("blocked", "unprovable", [])
 
 
 def test_a_domain_is_a_zone_that_no_agent_can_widen(app):
