@@ -78,9 +78,10 @@ _WEBHOOK = r"""(?x)
 
 
 def tokens(text: str) -> Spans:
-    if not any(len(word) >= 16 and re.search(r"[A-Z0-9]|[a-z]{20}", word) for word in text.split()):
+    if max(map(len, text.split()), default=0) < 16:
         return
-    for match in re.finditer(_TOKEN, text):
+    words = (word for word in re.finditer(r"(?<!\S)\S{16,}", text) if re.search(r"[A-Z0-9]|[a-z]{20}", word[0]))
+    for match in (match for word in words for match in re.compile(_TOKEN).finditer(text, *word.span())):
         if body := match["known"]:
             secret = len(body) >= 16 and wordiness(body) < 0.75 and (case_changes(body) > 2 or unbroken(body, 12))
         elif body := match["unknown"]:
