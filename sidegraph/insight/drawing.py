@@ -117,4 +117,6 @@ def _flowchart(lines: list[str], notes: list[str]) -> str:
 def _label(*rows: str) -> str:
     """Mermaid reads Markdown, HTML, maths, icons and even `direction TB` inside quotes, so signs become entities."""
     signs = r"[^\w ,/-]|_|(?<!\w)-|(?<=direction) "
-    return '"' + "<br>".join(re.sub(signs, lambda sign: f"#{ord(sign[0])};", inline(row, 160)) for row in rows) + '"'
+    # Version 11 looks for maths, icons, `\n` and its own placeholders after decoding, so a word joiner splits those.
+    split = (re.sub(r"[$\\ﬂ¶]|:(?=fa-)", "\\g<0>\u2060", inline(row, 160)) for row in rows)
+    return '"' + "<br>".join(re.sub(signs, lambda sign: f"#{ord(sign[0])};", row) for row in split) + '"'

@@ -16,7 +16,8 @@ _FIX = re.compile(r"(?i)\b(?:(?:bug|hot)?fix(?:e[sd])?|regression|crash|deadlock
 _NO_FIX = re.compile(
     r"(?i)\b(?:typos?|spelling|docs?|docstrings?|documentation|comments?|lint\w*|clippy|mypy|flake8|ruff|format(?:ting)?"
     r"|style|whitespace|indent\w*|warnings?|tests?|ci|build|compil\w+ error|typing|types|annotations?|chore|refactor"
-    r"|review|merge|rebase|conflicts?|feat|added|revert\w*|re-?(?:apply|land)|add back)\b"
+    r"|review|merge|rebase|conflicts?|feat|added|revert\w*|re-?(?:apply|land)|add back|unused"
+    r"|storybook|padding|margins?|spacing|colou?rs?|z-index)\b"
 )
 _RELAPSE = re.compile(r"(?i)\b(?:regress\w+|introduced (?:in|by)|broke|broken (?:in|by|since)|follow[- ]?up)\b")
 _PREFIX = re.compile(r"^[\w\-/,.()! ]{1,40}: |\(?#\d+\)?")

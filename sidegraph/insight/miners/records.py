@@ -44,7 +44,7 @@ def _duplicates(live: list[Json], claims: list[set[str]]) -> Iterator[Suggestion
 
 def _same_ground(old: Json, new: Json) -> bool:
     one, other = ({anchor["path"] for anchor in card["anchors"]} for card in (old, new))
-    return bool(one & other) or not one or not other
+    return one <= other or other <= one
 
 
 def _are_rivals(old: Json, new: Json) -> bool:
