@@ -3,7 +3,7 @@
 import contextlib
 import os
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from sidegraph.errors import SidegraphError
@@ -11,7 +11,9 @@ from sidegraph.errors import SidegraphError
 T = TypeVar("T")
 Row = tuple[Any, ...]
 
-_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+LOCK = "lock"
+
+_MEMORY = ":memory:"
 _UNWRITABLE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 _WAIT_SECONDS = 120
 
@@ -25,16 +27,11 @@ class Database:
         self._schema = schema
         self._refill = refill
         self._connection: sqlite3.Connection | None = None
-        self._writing = False
+        self._lock_path = os.path.join(os.path.dirname(path), LOCK)
+        self._writing = self._locked = self._restarted = False
 
     def rows(self, sql: str, *args: object) -> list[Any]:
-        try:
-            return self._open().execute(sql, args).fetchall()
-        except sqlite3.DatabaseError as error:
-            if self._writing:
-                raise
-            self._recover(error)
-            return self._open().execute(sql, args).fetchall()
+        return self._healing(lambda: self._open().execute(sql, args).fetchall())
 
     def value(self, sql: str, *args: object) -> Any:
         """The first column of the first row, or None."""
@@ -49,19 +46,31 @@ class Database:
         self._open().executemany(sql, rows)
 
     def write(self, work: Callable[[], T]) -> T:
-        """Run `work` in one transaction, which is also a lock against other processes. Calls may nest."""
-        if self._writing:
-            return work()
+        """Run `work` in one transaction. Calls may nest. If the file fails, `work` runs again."""
+        return work() if self._writing else self._healing(lambda: self._transact(work))
+
+    @contextlib.contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """A lock against other processes and threads. It has an empty file of its own, so it holds whatever becomes
+        of the database, and it keeps no reader waiting. Calls may nest."""
+        with contextlib.ExitStack() as held:
+            if not self._locked:
+                _lock(self._lock_path, held)
+                self._locked = True
+                held.callback(setattr, self, "_locked", False)
+            yield
+
+    def rebuild(self) -> None:
+        """Start again from nothing, in the same file: other processes see the old content or the new."""
+        self.close()
+        path, self.path = self.path, _MEMORY
+        self._refill()
         try:
-            result = self._transact(work)
-        except sqlite3.DatabaseError as error:
-            self._recover(error)
-            result = self._transact(work)
-        try:
-            self._open().commit()
-        except sqlite3.DatabaseError as error:  # `work` may have written files, so it must not run again.
-            self._recover(error)
-        return result
+            with contextlib.closing(_connect(path)) as file:
+                self._open().backup(file)
+        except sqlite3.DatabaseError:
+            with contextlib.suppress(OSError):
+                _delete(path)
 
     def close(self) -> None:
         if self._connection:
@@ -70,25 +79,32 @@ class Database:
 
     def discard(self) -> None:
         self.close()
-        for path in (self.path + "-journal", self.path):
-            with contextlib.suppress(FileNotFoundError):
-                os.unlink(path)
+        _delete(self.path)
+
+    def _healing(self, action: Callable[[], T]) -> T:
+        while True:
+            try:
+                return action()
+            except sqlite3.DatabaseError as error:
+                if self._writing:
+                    raise
+                self._recover(error)
 
     def _transact(self, work: Callable[[], T]) -> T:
         connection = self._open()
         connection.execute("BEGIN IMMEDIATE")
         self._writing = True
         try:
-            return work()
-        except BaseException:
-            self.close()
-            raise
+            result = work()
+            connection.commit()
+            return result
         finally:
             self._writing = False
+            connection.rollback()
 
     def _open(self) -> sqlite3.Connection:
         if self._connection is None:
-            self._connection = sqlite3.connect(self.path, timeout=_WAIT_SECONDS, isolation_level=None)
+            self._connection = _connect(self.path)
             self._connection.execute("PRAGMA synchronous = OFF")
             if not self._connection.execute("PRAGMA user_version").fetchone()[0]:
                 # Every statement of a schema says IF NOT EXISTS, since two processes may get here together.
@@ -96,19 +112,49 @@ class Database:
         return self._connection
 
     def _recover(self, error: sqlite3.DatabaseError) -> None:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code == sqlite3.SQLITE_BUSY:
-            raise SidegraphError(f"Another process has kept {self.path} locked for minutes. Try again.") from None
-        if "no such module: fts5" in str(error):
-            raise SidegraphError("This Python's SQLite lacks FTS5. Use another build of Python.") from None
-        self.close()
-        if code in _DAMAGED or "no such" in str(error):
-            try:
-                self.discard()
-            except OSError:
-                self.path = ":memory:"
-        elif code in _UNWRITABLE:
-            self.path = ":memory:"
-        else:
+        """Damage shows as almost any error. One that outlasts a new file and then memory is a bug."""
+        _explain(error, self.path)
+        if self.path == _MEMORY:
             raise error
+        self.close()
+        path, self.path = self.path, _MEMORY
+        if _code(error) not in _UNWRITABLE and not self._restarted:
+            with contextlib.suppress(OSError):
+                _delete(path)
+                self.path, self._restarted = path, True
         self._refill()
+
+
+def _connect(path: str) -> sqlite3.Connection:
+    return sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)
+
+
+def _lock(path: str, held: contextlib.ExitStack) -> None:
+    """Where the file cannot be opened, as in a read-only checkout, go on without it."""
+    try:
+        lock = held.enter_context(contextlib.closing(_connect(path)))
+        lock.execute("PRAGMA journal_mode = OFF")
+        lock.execute("BEGIN IMMEDIATE")
+    except sqlite3.DatabaseError as error:
+        _explain(error, path)
+        if _code(error) == sqlite3.SQLITE_NOTADB:
+            os.truncate(path, 0)
+            _lock(path, held)
+
+
+def _delete(path: str) -> None:
+    for each in (path + "-journal", path) if path != _MEMORY else ():
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(each)
+
+
+def _code(error: sqlite3.DatabaseError) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def _explain(error: sqlite3.DatabaseError, path: str) -> None:
+    """Raise what only the user can put right."""
+    if _code(error) == sqlite3.SQLITE_BUSY:
+        raise SidegraphError(f"Another process has kept {path} locked for minutes. Try again.") from None
+    if "no such module: fts5" in str(error):
+        raise SidegraphError("This Python's SQLite lacks FTS5. Use another build of Python.") from None

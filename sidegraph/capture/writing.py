@@ -21,16 +21,13 @@ _COMPUTED = ("fingerprint", "hash", "blob", "commit")  # Digests of our own, whi
 
 def locked(index: Index, work: Callable[[], T]) -> T:
     """Run `work`, which checks and then writes, against the very latest records and with no other writer."""
-
-    def guarded() -> T:
+    with index.db.exclusive():
         index.reread()
         if path := index.db.value("SELECT path FROM entries WHERE fault != '' AND fault = 'newer'"):
             shown = inline(cards.shown_path(index, path))
             raise SidegraphError(f"{shown} was written by a newer Sidegraph. Upgrade before you write to this store.")
-        return work()
-
-    result = index.db.write(guarded)
-    index.reread()
+        result = work()
+        index.reread()
     return result
 
 

@@ -12,6 +12,7 @@ from sidegraph.index.core import Index
 from sidegraph.index.targets import label
 from sidegraph.model.records import Json
 from sidegraph.model.text import inline
+from sidegraph.store.whole import write_whole
 from sidegraph.store.yamltext import dump
 
 
@@ -51,7 +52,4 @@ def write(file: Path, text: str) -> None:
         raise SidegraphError(f"{inline(str(file))} is behind a link, and an export writes only plain files.")
     content = text.encode()
     if not file.is_file() or file.read_bytes() != content:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        temporary = file.with_name(f".{os.urandom(8).hex()}.tmp")
-        temporary.write_bytes(content)
-        temporary.replace(file)
+        write_whole(file, content)

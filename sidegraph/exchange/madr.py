@@ -24,7 +24,7 @@ def export_madr(index: Index, given: str | None = None) -> Exported:
     """A record keeps the file that it has in the folder. No other file there is changed, nor one that was edited."""
     folder = destination(index, given, FOLDER)
     known = _exported_before(folder)
-    taken = [number_of(file.stem) or 0 for file in folder.glob("*")]
+    taken = [number_of(file.stem) or 0 for file in folder.glob("[!.]*")]
     numbers = count(max(taken, default=0) + 1)
     decisions = shared_records(index, "kind NOT IN ('fact', 'domain')")
     names, wanted = {}, []

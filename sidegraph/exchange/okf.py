@@ -43,7 +43,7 @@ def export_okf(index: Index, given: str | None = None) -> Exported:
 
 def _require_ours(folder: Path) -> None:
     listing = folder / "index.md"
-    if any(folder.glob("*")) and not (listing.is_file() and _MARK.encode() in listing.read_bytes()):
+    if any(folder.glob("[!.]*")) and not (listing.is_file() and _MARK.encode() in listing.read_bytes()):
         raise SidegraphError(f"{inline(str(folder))} holds other files. Name an empty or a new folder.")
 
 

@@ -56,7 +56,7 @@ def _of_record(card: Json) -> Iterator[Finding]:
 
 
 def _lost_by_git(index: Index) -> Iterator[Finding]:
-    for path, _, entry in past.removed(index):
+    for path, _, entry, _ in past.removed(index):
         title = f" ({inline(title_of(entry.body), 80)})" if entry.body and "kind" in entry.body else ""
         message = f"{inline(path)}{title} was removed, perhaps by a revert."
         yield Finding("removed", message, "`sidegraph doctor --fix` restores it.", entry.id)
@@ -68,6 +68,8 @@ def _lost_by_git(index: Index) -> Iterator[Finding]:
 def _setup(index: Index) -> Iterator[Finding]:
     if problem := index.meta("config_problem"):
         yield Finding("config", problem, "Correct that line. Until then, hooks use the default settings.")
+    if problem := index.meta("sparse_problem"):
+        yield Finding("sparse", problem, "Until then, commands refuse, and hooks and MCP tools warn.")
     if waiting := verdicts.queue(index):
         titles = inline("; ".join(card["title"] for card in waiting[:3]), 200)
         message = f"Awaiting review: {count(len(waiting), 'draft')} ({titles})."

@@ -1,20 +1,26 @@
 """What git remembers of the store."""
 
+import contextlib
 import os
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from sidegraph.git import ObjectReader
+from sidegraph.index import cards
 from sidegraph.index.core import STORE, Index
 from sidegraph.store.entry import MAX_BYTES, Entry, named_id, parse
 from sidegraph.store.files import SECTIONS
 
 FOLDERS = ("--", *(f"{STORE}/{section}" for section in SECTIONS))
+_STORED = re.compile(rf"{re.escape(STORE)}/({'|'.join(SECTIONS)})/([\w-]+/){{0,4}}[\w-]+\.json")
 
 
 class Version(NamedTuple):
     path: str
     content: bytes
     entry: Entry
+    commit: str
 
 
 def changed(index: Index, base: str, kinds: str) -> list[str]:
@@ -25,23 +31,25 @@ def changed(index: Index, base: str, kinds: str) -> list[str]:
 def versions(index: Index, places: Iterable[tuple[str, str]]) -> list[Version]:
     """The sound ones among stored files at some commits, each given as commit and path."""
     found = []
-    for name, content in index.git.blobs(f"{commit}:{path}" for commit, path in places if _is_stored(path)).items():
-        path = name.partition(":")[2]
-        entry = parse(path.split("/")[1], os.path.basename(path), content[:MAX_BYTES])
-        found += [] if entry.fault else [Version(path, content, entry)]
+    with contextlib.closing(ObjectReader(index.git)) as objects:
+        for commit, path in places:
+            if _STORED.fullmatch(path) and (content := objects.read(f"{commit}:{path}", MAX_BYTES)):
+                entry = parse(path.split("/")[1], os.path.basename(path), content)
+                found += [] if entry.fault else [Version(path, content, entry, commit)]
     return found
 
 
 def original(index: Index, path: str) -> Version | None:
     """The latest committed version of a file that matches its name."""
-    commits = index.git.text("rev-list", "HEAD", "--", f":(literal){path}").split()
+    commits = index.git.text("rev-list", "HEAD", "--", f":(literal){path}", check=False).split()
     return next(iter(versions(index, [(commit, path) for commit in commits])), None)
 
 
 def removed(index: Index) -> list[Version]:
     """Stored files that HEAD's history has and the work tree lacks, as after a revert."""
     places, commit = [("HEAD", path) for path in changed(index, "HEAD", "D")], ""
-    log = index.git.text("log", "--format=%H", "--name-only", "--no-renames", "--diff-filter=D", "HEAD", *FOLDERS)
+    options = ("--format=%H", "--name-only", "--no-renames", "--diff-filter=D")
+    log = index.git.text("log", *options, "HEAD", *FOLDERS, check=False)  # A partial clone may lack old trees.
     for line in filter(None, log.split("\n")):
         if line.startswith(STORE):
             places.append((f"{commit}^", line))
@@ -62,8 +70,8 @@ def refiled(index: Index, version: Version) -> bool:
     created = (version.entry.body or {}).get("created")
     if not created or index.db.value("SELECT 1 FROM links WHERE other = ? AND section = 'events'", version.entry.id):
         return False
-    return bool(index.db.value("SELECT 1 FROM records WHERE created = ?", created))
-
-
-def _is_stored(path: str) -> bool:
-    return path.isprintable() and ".." not in path.split("/") and bool(named_id(os.path.basename(path)))
+    sql = "SELECT path FROM records JOIN twins ON record = records.id JOIN entries ON entries.id = twins.id"
+    paths = index.db.column(f"{sql} WHERE created = ?", created)
+    # A record that was there beside it only shares its millisecond.
+    then = [f"{version.commit}:{cards.shown_path(index, path)}" for path in paths]
+    return len(index.git.blobs(then)) < len(then)

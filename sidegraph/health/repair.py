@@ -1,6 +1,7 @@
 """`doctor --fix`: put the store right without losing a word."""
 
 import os
+import shutil
 from pathlib import Path
 
 from sidegraph.capture.writing import locked
@@ -22,7 +23,7 @@ def repair(index: Index) -> list[str]:
         for path, scope, section, entry_id, fault in index.db.rows(
             "SELECT path, scope, section, id, fault FROM entries"
         ):
-            if (fault or entry_id in blanked) and not os.path.islink(path):
+            if (fault or entry_id in blanked) and os.path.isfile(path) and not os.path.islink(path):
                 done += _mend(index, path, scope, section)
         index.reread(every_file=True)
         for version in past.removed(index):
@@ -47,7 +48,7 @@ def _mend(index: Index, path: str, scope: str, section: str) -> list[str]:
             return done
     elif original:
         kept = Path(index.folder, "local", f"damaged-{os.urandom(4).hex()}-{os.path.basename(path)}")
-        os.link(path, kept)
+        shutil.copyfile(path, kept)
         done.append(f"Kept the damaged text as {inline(cards.shown_path(index, str(kept)))}.")
     else:
         return []

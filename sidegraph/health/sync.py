@@ -1,7 +1,7 @@
 """Bringing everything derived up to date, and saying what was found."""
 
 from collections import Counter
-from pathlib import Path
+from functools import partial
 from typing import NamedTuple
 
 from sidegraph.index import cards, places
@@ -42,11 +42,9 @@ class Summary(NamedTuple):
 
 def sync(index: Index, *, rebuild: bool = False, pin_by: Actor | None = None) -> Summary:
     if rebuild:
-        index.close()
-        for pattern in ("index-*", "graph-*"):
-            for path in Path(index.local).glob(pattern):
-                path.unlink(missing_ok=True)
-        index.refresh()
+        with index.db.exclusive():
+            index.db.rebuild()
+        index.graph.rebuild(index.tree, index.cache, partial(index.progress, "Reading code"))
     files = index.fresh_graph().files()
     moved = [
         {

@@ -83,7 +83,7 @@ def stored_anchors(index: Index, shown: Json) -> tuple[list[Anchor], list[Anchor
 
 def problems(index: Index) -> list[str]:
     """What every answer must admit."""
-    found = [problem] if (problem := index.meta("config_problem")) else []
+    found = index.setup_problems()
     rows = index.db.rows("SELECT path, detail, section, body ISNULL FROM entries WHERE fault != '' ORDER BY +path")
     for path, detail, section, skipped in rows[:5]:
         effect = (

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import json
 import os
 from collections.abc import Callable, Collection
@@ -15,6 +14,7 @@ from sidegraph.errors import SidegraphError
 from sidegraph.index import stamps, tables
 from sidegraph.index.tables import AMONG
 from sidegraph.model import clock
+from sidegraph.store.local import local_folder
 
 if TYPE_CHECKING:
     from sidegraph.cache import Cache
@@ -46,12 +46,14 @@ class Index:
         root = find_root(start)
         if root is None:
             raise SidegraphError(f"{os.path.abspath(start)} is not in a git work tree. Go to one, or run `git init`.")
+        if root.encode(errors="replace").decode() != root:
+            raise SidegraphError(f"The path {root!r} is not UTF-8, so it cannot be indexed. Rename that folder.")
         self.root = root
         self.cwd = os.path.realpath(start)
         self.folder = os.path.join(root, STORE)
         self.session = "".join(letter for letter in session if letter.isalnum())[:100]
         self.progress: Progress = progress or (lambda *_: None)
-        self.local = _local_folder(self.folder)
+        self.local = local_folder(self.folder)
         path = os.path.join(self.local, f"index-{__version__}-{tables.VERSION}.db")
         self.db = Database(path, tables.SCHEMA, refill=self.update)
         self.scanned: Tree | None = None
@@ -74,12 +76,12 @@ class Index:
     def refresh(self) -> Index:
         """Check everything, as a command does."""
         self.update()
-        if problem := self.meta("config_problem"):
-            raise SidegraphError(problem)
+        if problems := self.setup_problems():
+            raise SidegraphError(" ".join(problems))
         return self
 
     def update(self, paths: Collection[str] = ()) -> None:
-        """As `refresh`, but a broken config only shows among the problems."""
+        """As `refresh`, but `setup_problems` only show in answers."""
         from sidegraph.index import update
 
         update.everything(self, paths)
@@ -125,6 +127,9 @@ class Index:
         from sidegraph.index import update
 
         update.stores(self, every_file=every_file)
+
+    def setup_problems(self) -> list[str]:
+        return list(filter(None, map(self.meta, ("config_problem", "sparse_problem"))))
 
     def meta(self, key: str) -> Any:
         return json.loads(self.db.value("SELECT value FROM meta WHERE key = ?", key) or "null")
@@ -181,25 +186,3 @@ class Index:
     def _changed(self, paths: Collection[str]) -> list[str]:
         known = dict(self.db.rows(f"SELECT path, stamp FROM files WHERE path {AMONG}", json.dumps(list(paths))))
         return [p for p in paths if p and stamps.stamp(os.path.join(self.root, p)) != known.get(p, stamps.MISSING)]
-
-
-def _local_folder(store: str) -> str:
-    """It is named after an inode, so files that someone committed under `local/` are never opened."""
-    local = os.path.join(store, "local")
-    _refuse_link(store)
-    _refuse_link(local)
-    try:
-        os.makedirs(local, exist_ok=True)
-        folder = os.path.join(local, str(os.stat(local).st_ino))
-        _refuse_link(folder)
-        with contextlib.suppress(FileExistsError), open(os.path.join(local, ".gitignore"), "xb") as file:
-            file.write(b"*\n")
-        os.makedirs(folder, exist_ok=True)
-    except OSError:  # A read-only checkout: nothing can be opened here, so each database lives in memory.
-        return os.path.join(os.devnull, "local")
-    return folder
-
-
-def _refuse_link(path: str) -> None:
-    if os.path.islink(path):
-        raise SidegraphError(f"{path} is a link, and Sidegraph stays inside the repository. Make it a real folder.")

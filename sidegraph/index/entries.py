@@ -13,8 +13,9 @@ from sidegraph.index.tables import AMONG, SCHEMA
 from sidegraph.model import clock
 from sidegraph.model.words import exact_key
 from sidegraph.store import config, private
-from sidegraph.store.files import SECTIONS, Store
+from sidegraph.store.files import FEW, SECTIONS, Store
 
+MAX_FOLDERS = 1000
 _MAX_DEPTH = 4
 
 
@@ -72,6 +73,7 @@ def _settings(index: Index, known: dict[str, str]) -> dict[str, str]:
 def _read_store(index: Index, store: Store, known: dict[str, str], seen: dict[str, str]) -> set[str]:
     """Add its folders' stamps to `seen`, and give the ids of the records that changed."""
     touched: set[str] = set()
+    changed: list[tuple[str, str, str, str]] = []
     pending = [(section, os.path.join(store.folder, section), 0) for section in SECTIONS]
     while pending:
         section, folder, depth = pending.pop()
@@ -80,37 +82,41 @@ def _read_store(index: Index, store: Store, known: dict[str, str], seen: dict[st
             below = [other for other in known if os.path.dirname(other) == folder]
         else:
             below, paths = store.listing(folder)
-            touched |= _read_changed(index, store, section, folder, paths)
+            stale, fresh = _compare(index, folder, _unexpired(paths) if store.scope == "session" else paths)
+            touched |= _remove(index, stale)
+            changed += [(section, folder, path, stamp) for path, stamp in fresh.items()]
         pending += [(section, other, depth + 1) for other in below if depth < _MAX_DEPTH]
-    return touched
+        if len(seen) + len(pending) > MAX_FOLDERS:
+            raise SidegraphError(f"{store.folder} is over the limit of {MAX_FOLDERS:,} folders. It needs two a month.")
+    if len(changed) > FEW:
+        store.check_size()
+    return touched | _read(index, store, changed)
 
 
-def _read_changed(index: Index, store: Store, section: str, folder: str, paths: list[str]) -> set[str]:
-    """Give the ids of the records concerned."""
-    if store.scope == "session":
-        paths = _unexpired(paths)
-    since = time.time_ns()
+def _compare(index: Index, folder: str, paths: list[str]) -> tuple[list[str], dict[str, str]]:
+    """The files to forget, and the stamps of those to read."""
     known = dict(index.db.rows("SELECT path, stamp FROM entries WHERE folder = ?", folder))
-    found = {path: stamps.stamp(path, since) for path in paths}
-    changed = [path for path, stamp in found.items() if not stamp or known.get(path) != stamp]
-    touched = _remove(index, [*(known.keys() - found.keys()), *(known.keys() & changed)])
-    rows, links = [], []
-    for done, path in enumerate(changed):
+    found = stamps.take(paths)
+    fresh = {path: stamp for path, stamp in found.items() if not stamp or known.get(path) != stamp}
+    return [*(known.keys() - found.keys()), *(known.keys() & fresh)], fresh
+
+
+def _read(index: Index, store: Store, changed: list[tuple[str, str, str, str]]) -> set[str]:
+    """Give the ids of the records concerned."""
+    touched: set[str] = set()
+    for done, (section, folder, path, stamp) in enumerate(changed):
         index.progress("Reading records", done, len(changed))
         entry_id, body, fault, detail = store.read(section, path)
         kind = body and body["kind" if section == "records" else "verb"]
-        rows.append(
-            (path, folder, found[path], store.scope, section, entry_id, kind, fault, detail, body and json.dumps(body))
-        )
+        row = (path, folder, stamp, store.scope, section, entry_id, kind, fault, detail, body and json.dumps(body))
+        index.db.many("REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [row])
         if body and section == "records":
             others = [exact_key(body), *body.get("supersedes", ())]
             touched.add(entry_id)
         else:
             others = body["records"] if body else []
         touched.update(others)
-        links += [(path, section, entry_id, other) for other in others]
-    index.db.many("REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
-    index.db.many("INSERT INTO links VALUES (?, ?, ?, ?)", links)
+        index.db.many("INSERT INTO links VALUES (?, ?, ?, ?)", [(path, section, entry_id, other) for other in others])
     return touched
 
 

@@ -89,6 +89,12 @@ class Graph:
         self._refill = lambda: update(self._db, tree, cache, progress)
         return update(self._db, tree, cache, progress)
 
+    def rebuild(self, tree: "Tree", cache: "Cache", progress: Callable[[int, int], None]) -> None:
+        from sidegraph.index.graph_update import update
+
+        self._refill = lambda: update(self._db, tree, cache, progress)
+        self._db.rebuild()
+
     def as_if(self, tree: "Tree", cache: "Cache", ask: Callable[[], T]) -> T:
         """What `ask` learns from the graph of other files, such as the staged ones. The graph stays as it was."""
         from sidegraph.index.graph_update import update

@@ -26,14 +26,18 @@ def forget(index: Index, changed: Collection[str], *, head_moved: bool) -> None:
         index.db.rows(sql + "basis IN ('tree', 'history')")
 
 
+def pending(index: Index) -> bool:
+    return bool(index.db.value("SELECT 1 FROM slots WHERE basis IS NULL LIMIT 1"))
+
+
 def follow_pending(index: Index, tree: "Tree | None") -> bool:
     """With no scan of the work tree at hand, give False if one is needed."""
-    pending = index.db.rows("SELECT rowid, spec FROM slots WHERE basis IS NULL")
-    if not pending:
+    unplaced = index.db.rows("SELECT rowid, spec FROM slots WHERE basis IS NULL")
+    if not unplaced:
         return True
     from sidegraph.anchors.follow import follow
 
-    specs = [json.loads(spec) for _, spec in pending]
+    specs = [json.loads(spec) for _, spec in unplaced]
     wanted = [anchor for anchors, _ in specs for anchor in anchors if anchor["kind"] != "domain"]
     if tree is None:
         tree = index.tree
@@ -42,7 +46,7 @@ def follow_pending(index: Index, tree: "Tree | None") -> bool:
             return False
     found = iter(follow(tree, wanted, index.cache, lambda done, total: index.progress("Following code", done, total)))
     rows = []
-    for (rowid, _), (anchors, baselines) in zip(pending, specs, strict=True):
+    for (rowid, _), (anchors, baselines) in zip(unplaced, specs, strict=True):
         places = [_domain(anchor) if anchor["kind"] == "domain" else next(found) for anchor in anchors]
         rows.append((*_row(anchors[0], _agreed(places), baselines), rowid))
     index.db.many(

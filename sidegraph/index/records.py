@@ -17,6 +17,7 @@ _FIELDS: dict[str, Json] = {
     "fact": {"statement": "", "source": "", "supports": []},
     "domain": {"slug": "", "summary": "", "parent": None, "paths": []},
 }
+_MAX_WORDINGS = 100  # The facts under earlier wordings than these are no longer listed.
 _COMMON: Json = {"date": "", "created": "", "author": None, "supersedes": [], "origin": None, "tags": []}
 
 
@@ -104,7 +105,7 @@ def _card(standing: Standing, scope: str, by_id: dict[str, Standing]) -> Json:
     accepts = standing.history.heads("accept") if standing.status in ("accepted", "superseded", "retired") else []
     earlier = {by_id[other].id: by_id[other] for other in record.get("supersedes", ()) if other in by_id}
     wordings, reworded = list(standing.twins), by_id.get(record.get("rewords", ""))
-    while reworded and reworded.id not in wordings:
+    while reworded and reworded.id not in wordings and len(wordings) < _MAX_WORDINGS:
         wordings += reworded.twins
         reworded = by_id.get(reworded.record.get("rewords", ""))
     return {

@@ -2,14 +2,14 @@
 
 import os
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from sidegraph.git import Git, encode
 from sidegraph.index import files, places, stamps
-from sidegraph.index.core import Index
+from sidegraph.index.core import STORE, Index
 from sidegraph.worktree import Tree, blob_ids, scan
 
-_HEAD_FILES = ("shallow", "HEAD", "packed-refs", "reftable/tables.list")
+_HEAD_FILES = ("shallow", "info/sparse-checkout", "HEAD", "packed-refs", "reftable/tables.list")
 
 
 def everything(index: Index, asked: Collection[str] = ()) -> None:
@@ -18,14 +18,17 @@ def everything(index: Index, asked: Collection[str] = ()) -> None:
     since = time.time_ns()
     known = index.meta("git_stamps")
     git_stamps = known if stamps.hold(known) else stamps.take(_head_files(index.git))
+    shallow, sparse, *_ = git_stamps.values()
     tree = scan(index.git)
+    left_out = "" if sparse == stamps.MISSING else _left_out(index.git)
 
     def work() -> None:
-        history = [tree.head, next(iter(git_stamps.values()))]  # Deepening a shallow clone changes history too.
+        history = [tree.head, shallow]  # Deepening a shallow clone changes history too.
         moved = history != index.meta("history")
         index.scanned = tree
         index.set_meta("git_stamps", git_stamps)
         index.set_meta("history", history)
+        index.set_meta("sparse_problem", left_out)
         if git_stamps is not known:
             index.set_meta("git_folder", index.git.common_dir)
         places.forget(index, files.save(index, tree, asked, since), head_moved=moved)
@@ -54,8 +57,7 @@ def some_files(index: Index, changed: Collection[str]) -> None:
         index.seen = tree
         return places.follow_pending(index, tree)
 
-    if not index.db.write(work):
-        everything(index, changed)
+    _or_everything(index, work, changed)
 
 
 def stores(index: Index, *, every_file: bool) -> None:
@@ -63,10 +65,33 @@ def stores(index: Index, *, every_file: bool) -> None:
 
     def work() -> bool:
         entries.update(index, every_file=every_file)
-        return places.follow_pending(index, index.scanned)
+        return not places.pending(index) or (_same_tree(index) and places.follow_pending(index, index.scanned))
 
-    if not index.db.write(work):
-        everything(index)
+    _or_everything(index, work)
+
+
+def _or_everything(index: Index, work: Callable[[], bool], asked: Collection[str] = ()) -> None:
+    """In one transaction, so that neither a reader nor a crash meets an anchor that has no place yet."""
+
+    def both() -> None:
+        if not work():
+            everything(index, asked)
+
+    index.db.write(both)
+
+
+def _same_tree(index: Index) -> bool:
+    """False if another process has seen the work tree change since this one looked."""
+    if not (held := index.scanned or index.seen):
+        return True
+    known = files.last_seen(index)
+    return (held.head, held.files) == (known.head, known.files)
+
+
+def _left_out(git: Git) -> str:
+    if any(entry.startswith("S") for entry in git.fields("ls-files", "-t", "-z", "--", STORE)):
+        return f"This sparse checkout leaves out the records in {STORE}/. Run `git sparse-checkout add {STORE}`."
+    return ""
 
 
 def _ignored(index: Index, paths: list[str]) -> bool:

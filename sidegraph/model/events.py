@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from sidegraph.model.anchor import Anchor
+from sidegraph.model.order import parents_first
 from sidegraph.model.records import Json
 
 UNKNOWN = "unknown"  # The verb given to an event that is readable but not understood.
@@ -41,7 +42,10 @@ class History:
 
     def ordered(self) -> list[Json]:
         """Oldest first, for display."""
-        return sorted(self._events.values(), key=lambda event: (len(self._ancestors([event])), str(event.get("at"))))
+        depth: dict[str, int] = {}
+        for name in parents_first({name: event["after"] for name, event in self._events.items()}):
+            depth[name] = 1 + max((depth.get(parent, 0) for parent in self._events[name]["after"]), default=0)
+        return sorted(self._events.values(), key=lambda event: (depth[event["id"]], str(event.get("at"))))
 
     def having(self, *verbs: str) -> list[Json]:
         return [event for event in self.live if event["verb"] in verbs]
@@ -93,10 +97,12 @@ class History:
         return found
 
     def _cancelled(self) -> set[str]:
-        undos = [event for event in self._events.values() if event["verb"] == "undo"]
+        undos: dict[str, list[str]] = {}
+        for event in self._events.values():
+            if event["verb"] == "undo":
+                undos.setdefault(event["undoes"], []).append(event["id"])
         cancelled: set[str] = set()
-        for _ in undos:  # Each round settles one more link of a chain of undone undos.
-            before, cancelled = cancelled, {undo["undoes"] for undo in undos if undo["id"] not in cancelled}
-            if before == cancelled:
-                break
+        for target in parents_first(undos):
+            if not cancelled.issuperset(undos[target]):
+                cancelled.add(target)
         return cancelled

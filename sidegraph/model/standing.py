@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from sidegraph.model.anchor import Anchor
 from sidegraph.model.events import History, Slot
+from sidegraph.model.order import parents_first
 from sidegraph.model.records import Json
 from sidegraph.model.words import digest, exact_key
 
@@ -57,18 +58,10 @@ def fold(records: Mapping[str, Json], events: Iterable[Json]) -> list[Standing]:
 def _twins(records: Mapping[str, Json]) -> list[dict[str, Json]]:
     """Successors of twins are twins too, so keys are made from the oldest record on."""
     keys: dict[str, str] = {}
-    entered: set[str] = set()
-    pending = sorted(records)
-    while pending:
-        record_id = pending.pop()
-        record = records[record_id]
-        earlier = record.get("supersedes", ())
-        if record_id not in entered:
-            entered.add(record_id)
-            pending += [record_id, *(other for other in earlier if other in records and other not in entered)]
-        elif record_id not in keys:
-            words = record_id if record.get("purged") else exact_key(record)
-            keys[record_id] = digest([words, sorted({keys.get(other, other) for other in earlier})])
+    earlier = {record_id: record.get("supersedes", ()) for record_id, record in records.items()}
+    for record_id in parents_first(earlier):
+        words = record_id if records[record_id].get("purged") else exact_key(records[record_id])
+        keys[record_id] = digest([words, sorted({keys.get(other, other) for other in earlier[record_id]})])
     groups: dict[str, dict[str, Json]] = defaultdict(dict)
     for record_id in sorted(records):
         groups[keys[record_id]][record_id] = records[record_id]

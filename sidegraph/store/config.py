@@ -49,8 +49,17 @@ def save(store: Store, policy: str | None) -> None:
             rb"(?im)^([^#\n]*)ratify[_-]policy *:[^#\r\n]*?(?= *(#|\r|$))", rb"\1" + line, content
         )
         content += b"" if replaced else b"\n" + line + b"\n"
+        if not _sets(content, policy):
+            raise SidegraphError(f"{_SHOWN} is laid out in an unusual way. Set `{line.decode()}` in it by hand.")
     if content != before:
         store.replace(path, content)
+
+
+def _sets(content: bytes, policy: str) -> bool:
+    try:
+        return bool(parse(content)["ratify_policy"] == policy)
+    except SidegraphError:
+        return False
 
 
 def _template() -> bytes:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import rfc8785
 
@@ -12,6 +12,7 @@ from sidegraph.model.records import FORMAT, Json
 from sidegraph.store.schema import complaint
 
 MAX_BYTES = 8 << 20
+MAX_DEPTH = 32
 _NAME = re.compile(r"[a-z]+-([0-9a-f]{16})\.json")
 
 
@@ -41,7 +42,7 @@ def named_id(name: str) -> str:
 def parse(section: str, name: str, content: bytes) -> Entry:
     """`section` is `records` or `events`."""
     try:
-        body = json.loads(content)
+        body = _decoded(content)
         true_id = content_id(body)
     except (ValueError, RecursionError) as error:
         cause = "it holds merge conflict markers" if b"\n=======" in content else f"it is not valid JSON ({error})"
@@ -71,3 +72,18 @@ def stub(section: str, body: Json) -> Json:
     """What a purge leaves of a record or an event."""
     kept = ("format", "kind", "supersedes", "rewords") if section == "records" else body.keys() - {"reason"}
     return {field: value for field, value in body.items() if field in kept} | {"purged": True}
+
+
+def _decoded(content: bytes) -> Any:
+    """`1.0` and `1` give one id, so they must also mean the same."""
+    body = json.loads(content, parse_float=_number)
+    level = [body]
+    for _ in range(MAX_DEPTH):
+        inside = (each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list))
+        if not (level := [value for values in inside for value in values if isinstance(value, dict | list)]):
+            return body
+    raise ValueError(f"nested more than {MAX_DEPTH} deep")
+
+
+def _number(text: str) -> float:
+    return int(number) if (number := float(text)).is_integer() and abs(number) < 2**53 else number

@@ -1,6 +1,7 @@
 """A store's folder. A write is whole and on disk before it returns, and no link is ever followed."""
 
 import contextlib
+import errno
 import os
 import stat
 from collections.abc import Iterable
@@ -12,6 +13,9 @@ from sidegraph.model.records import Json
 from sidegraph.store.entry import MAX_BYTES, Entry, content_id, parse, serialise
 
 SECTIONS = ("records", "events")
+MAX_FILES = 200_000
+MAX_TOTAL_BYTES = 256 << 20
+FEW = 8  # So many files are read or written without measuring the whole store.
 
 
 class Store(NamedTuple):
@@ -28,24 +32,41 @@ class Store(NamedTuple):
         except (FileNotFoundError, NotADirectoryError):
             return [], []
         folders = [entry.path for entry in entries if entry.is_dir(follow_symlinks=False)]
-        return folders, [entry.path for entry in entries if entry.name.endswith(".json") or entry.is_symlink()]
+        files = [entry.path for entry in entries if entry.name.endswith(".json") or entry.is_symlink()]
+        return [path for path in folders if _spelled(path) == path], list(map(_spelled, files))
+
+    def check_size(self, files: int = 0, size: int = 0) -> None:
+        """Refuse a store that, with so many more files and bytes, would take too long or too much memory to read."""
+        pending = [os.path.join(self.folder, section) for section in SECTIONS]
+        while pending:
+            folders, paths = self.listing(pending.pop())
+            pending += folders
+            files += len(folders) + len(paths)
+            for path in paths if files <= MAX_FILES else ():
+                with contextlib.suppress(FileNotFoundError):
+                    size += found if (found := os.lstat(path).st_size) <= MAX_BYTES else 0
+            if files > MAX_FILES or size > MAX_TOTAL_BYTES:
+                limit = f"{MAX_FILES:,} files or {MAX_TOTAL_BYTES >> 20} MiB"
+                raise SidegraphError(f"{self.folder} may hold at most {limit}, and this is over that limit.")
 
     def read(self, section: str, path: str) -> Entry:
         try:
             return parse(section, os.path.basename(path), read_bounded(path, MAX_BYTES))
-        except (OSError, ValueError) as error:
+        except (FileNotFoundError, PermissionError, ValueError) as error:  # Others pass, so they are not remembered.
             return Entry(fault="damaged", detail=str(error))
 
     def add(self, bodies: Iterable[Json]) -> list[str]:
         """Write records and events in order, and give their ids."""
-        ids, folders = [], {}
+        ids, contents = [], {}
         for body in bodies:
             ids.append(content_id(body))
-            section, word, time = ("events", "verb", "at") if "verb" in body else ("records", "kind", "created")
-            path = Path(self.folder, section, body[time][:7], f"{body[word]}-{ids[-1]}.json")
-            self._put(path, serialise(body))
-            folders[path.parent] = path
-        for path in folders.values():
+            section, word, time = ("records", "kind", "created") if "kind" in body else ("events", "verb", "at")
+            contents[Path(self.folder, section, body[time][:7], f"{body[word]}-{ids[-1]}.json")] = serialise(body)
+        if len(contents) > FEW:
+            self.check_size(len(contents), sum(map(len, contents.values())))
+        for path, content in contents.items():
+            self._put(path, content)
+        for path in {path.parent: path for path in contents}.values():
             self._flush(path)
         return ids
 
@@ -84,6 +105,9 @@ class Store(NamedTuple):
             descriptor = os.open(folder, os.O_RDONLY)
             try:
                 os.fsync(descriptor)
+            except OSError as error:
+                if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # Some network mounts cannot flush a folder.
+                    raise
             finally:
                 os.close(descriptor)
 
@@ -99,3 +123,8 @@ def read_bounded(path: str | Path, limit: int) -> bytes:
         raise ValueError(f"it is over the limit of {limit >> 10:,} KiB")
     with open(path, "rb") as file:
         return file.read()
+
+
+def _spelled(path: str) -> str:
+    """A name that is not UTF-8 cannot be indexed. Spelled like this it is not found, and so it is reported."""
+    return path.encode(errors="replace").decode()

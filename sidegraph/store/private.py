@@ -11,8 +11,6 @@ from sidegraph.model.records import Json
 from sidegraph.model.words import digest
 from sidegraph.store.files import Store
 
-_ABOUT = "about.json"
-
 
 def data_folder() -> str:
     return os.environ.get("SIDEGRAPH_HOME") or platformdirs.user_data_dir("sidegraph", appauthor=False)
@@ -28,8 +26,8 @@ def personal_folder() -> str:
 
 def personal_stores() -> dict[Store, Json]:
     """Every repository's, with its `name` and the digests of its `addresses`."""
-    found = sorted(Path(personal_folder()).glob(f"*/{_ABOUT}"))
-    return {Store(str(path.parent), "personal"): json.loads(path.read_bytes()) for path in found}
+    found = sorted(Path(personal_folder()).glob("*.json"))
+    return {Store(str(path.with_suffix("")), "personal"): _about(path) for path in found}
 
 
 def personal_store(git: Git, *, create: bool = False) -> Store | None:
@@ -47,8 +45,18 @@ def personal_store(git: Git, *, create: bool = False) -> Store | None:
         addresses = sorted({*about["addresses"], _address(origin or git.root)})
         if addresses != about["addresses"]:
             os.makedirs(data_folder(), mode=0o700, exist_ok=True)
-            store.replace(Path(store.folder, _ABOUT), json.dumps(about | {"addresses": addresses}).encode())
+            # It lies beside the store, so that every index sees the folder change.
+            content = json.dumps(about | {"addresses": addresses}).encode()
+            Store(personal_folder()).replace(Path(f"{store.folder}.json"), content)
     return store if create or store in known else None
+
+
+def _about(path: Path) -> Json:
+    try:
+        about = json.loads(path.read_bytes())
+        return {"name": str(about["name"]), "addresses": list(about["addresses"])}
+    except (ValueError, KeyError, TypeError):  # The next note writes it again.
+        return {"name": path.stem, "addresses": []}
 
 
 def _address(url: str) -> str:

@@ -2,16 +2,20 @@
 
 import json
 from functools import cache
-
-import jsonschema_rs
+from typing import TYPE_CHECKING
 
 from sidegraph.model.records import Json
 from sidegraph.model.text import inline
 from sidegraph.resources import shipped
 
+if TYPE_CHECKING:
+    import jsonschema_rs
+
 
 def complaint(name: str, value: object, part: str = "") -> str:
     """What is wrong with `value`, with the field's name; empty when it is valid."""
+    import jsonschema_rs
+
     try:
         _validator(name, part).validate(value)
     except jsonschema_rs.ValidationError as error:
@@ -34,7 +38,9 @@ def schema(name: str) -> Json:
 
 
 @cache
-def _validator(name: str, part: str) -> jsonschema_rs.Draft202012Validator:
+def _validator(name: str, part: str) -> "jsonschema_rs.Draft202012Validator":
+    import jsonschema_rs
+
     return jsonschema_rs.Draft202012Validator(
         {"$ref": f"{name}.schema.json#{part}"},
         retriever=lambda uri: schema(uri.rpartition("/")[2].removesuffix(".schema.json")),

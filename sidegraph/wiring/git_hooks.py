@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sidegraph.git import Git
 from sidegraph.resources import shipped
-from sidegraph.wiring.files import write_whole
+from sidegraph.store.whole import write_whole
 
 _REFRESH = ("post-commit", "post-merge", "post-checkout", "post-rewrite")
 _SCRIPT = "sidegraph.sh"

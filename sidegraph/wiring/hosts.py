@@ -13,7 +13,7 @@ from pathlib import Path
 from sidegraph.errors import SidegraphError
 from sidegraph.git import Git
 from sidegraph.resources import shipped
-from sidegraph.wiring.files import write_whole
+from sidegraph.store.whole import write_whole
 from sidegraph.wiring.host_settings import Settings, parse, snippet, substance, with_entries, without_entries
 
 # For each host: its programs, then the files that show a repository uses it.

@@ -125,7 +125,7 @@ def test_a_config_as_people_save_it(shop, text, policy):
         ("ratify_policy: sometimes", "manual, auto-low-risk, auto-all"),
         ("ratify_polcy: manual", "ratify_polcy"),
         ("edit_guard: on\nedit_guard: off", "given twice"),
-        ("a: &a [1]\nb: *a", "line 2"),
+        ("a: 1\nb: &a [*a]", "line 2"),
         ("manual", "name: value"),
     ],
 )
