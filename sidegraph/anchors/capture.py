@@ -3,7 +3,7 @@
 import posixpath
 
 from sidegraph.anchors import METHOD
-from sidegraph.anchors.likeness import name_likeness, nearest_first, stem
+from sidegraph.anchors.likeness import name_likeness, nearest_first, overlap, stem
 from sidegraph.anchors.sketch import Sketch, codes
 from sidegraph.anchors.versions import Absent, Shape, Spot, Versions
 from sidegraph.cache import Cache
@@ -44,9 +44,9 @@ def capture(tree: Tree, path: str, symbol: Symbol | None, cache: Cache) -> Ancho
 
 
 def _of_symbol(tree: Tree, shape: Shape) -> Anchor:
-    sketch, symbol, path = Sketch.of(shape.features), shape.body.symbol, shape.version.path
+    symbol, path = shape.body.symbol, shape.version.path
     others = [each for each in shape.peers(3) if each.name != shape.name]
-    others.sort(key=lambda each: -len(sketch.samples & each.features) / (len(shape.features) + len(each.features) + 1))
+    others.sort(key=lambda each: -overlap(shape.words, each.words))
     lookalikes = [
         each.label(shape.hash) for each in [*shape.overloads[:_OVERLOADS], *others[:_LOOKALIKES]]
     ] + _lookalike_files(tree, path, shape.lines)

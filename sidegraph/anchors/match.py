@@ -9,7 +9,7 @@ from collections import defaultdict
 from sidegraph.anchors.context import Context
 from sidegraph.anchors.edits import Edits
 from sidegraph.anchors.evidence import Evidence
-from sidegraph.anchors.likeness import leaders
+from sidegraph.anchors.likeness import leaders, overlap
 from sidegraph.anchors.versions import Shape, Spot
 
 _BARS = (1.3, 1.0, 0.8, 0.66)
@@ -62,7 +62,9 @@ class Matching:
         displaced = set()
         for old, options in self._options.items():
             for new in options:
-                if (old in kept or new in kept) and not _is_slight(old) and new.parent is not edited.get(old, new):
+                swapped = old in kept and new in kept and old.body.symbol.line == new.body.symbol.line
+                telling = not _is_slight(old) or (swapped and old.kind != "constant")
+                if (old in kept or new in kept) and telling and new.parent is not edited.get(old, new):
                     own = max(kept.get(old, 0), kept.get(new, 0))
                     bar = 0.5 if old.body.own_name == new.body.own_name else 0.7
                     if likeness(old, new) > max(own + 0.25, bar) or (old.hash == new.hash and own < 1):
@@ -81,13 +83,13 @@ class Matching:
         body = max(self._evidence.likeness(old, new), 0.8 * context.shared_members(old, new))
         if self._namesakes.get(old) is new:  # It was displaced, so its name and place say nothing.
             return body
-        named = old.body.own_name == new.body.own_name
-        if not named and body < (_LEAST_LIKENESS if self._evidence.renamed(old, new) else 2 * _LEAST_LIKENESS):
-            return 0.0
-        scope = context.same_scope(old, new)
-        if body < _LEAST_LIKENESS and scope < 1:
-            return 0.0
-        trust = min(1.0, 0.6 + min(len(old.tokens), len(new.tokens)) / 75)
+        named, scope = old.body.own_name == new.body.own_name, context.same_scope(old, new)
+        trust = min(1.0, 0.6 + min(len(old.tokens), len(new.tokens)) / 75)  # Short bodies are alike by chance.
+        if not (named and scope == 1):
+            linked = named or self._evidence.renamed(old, new) or context.shared_members(old, new)
+            substance = overlap(old.features, new.features) * trust**2  # Without the syntax that all definitions share.
+            if body < _LEAST_LIKENESS or substance < (0.04 if linked else 0.22):
+                return 0.0
         return trust * body + self._evidence.support(old, new) + 0.2 * scope + 0.15 * context.same_position(old, new)
 
     def _sure_pairs(self, bar: float) -> dict[Shape, Shape]:

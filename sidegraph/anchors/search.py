@@ -17,7 +17,7 @@ from sidegraph.worktree import read_file
 
 _NEAREST_FILES = 60
 _MOST_FILES = 5000
-_BAR = 0.78
+_BAR = 0.75
 _MARGIN = 0.05
 _COMMON_NAME = 0.25
 _NAMESAKE = 1.05
@@ -125,9 +125,9 @@ class Search:
         (container, _, name), (new_container, _, new_name) = wanted.name.rpartition("."), shape.name.rpartition(".")
         may_be_renamed = own not in self._files and not sketch.rules_out(f"{path} named")
         place = 1.0 if path == own else path_likeness(own, path) * (0.8 if may_be_renamed else 0.2)
-        if body < 0.55 - 0.3 * place - 0.2 * (shape.name == wanted.name):
+        if body < 0.5 - 0.3 * place - 0.2 * (shape.name == wanted.name):
             return 0.0
-        score = body * min(1.0, 0.5 + len(sketch.samples) / 60) + 0.35 * name_likeness(name, new_name)
+        score = body * min(1.0, 0.55 + len(sketch.samples) / 50) + 0.35 * name_likeness(name, new_name)
         score += place * (0.15 + 0.15 * name_likeness(container, new_container))
         score += 0.2 * overlap(sketch.surroundings, shape.surroundings)
         return score + 0.05 * (shape.params == wanted.params != "") + 0.1 * (body == 1 and sketch.is_sample)

@@ -9,6 +9,10 @@ from typing import NamedTuple
 from zlib import crc32
 
 _SAMPLES = 32
+_COMMONPLACE = frozenset((
+    "<name>", "<line>", "<out>", "def", "fn", "fun", "func", "function", "class", "const", "let", "val", "var", "void",
+    "public", "private", "static", "final", "pub", "export", "return", "self", "this", "end",
+))  # fmt: skip
 
 
 class Sketch(NamedTuple):
@@ -61,9 +65,10 @@ def codes(texts: Iterable[str]) -> frozenset[int]:
     return frozenset([crc32(text.encode(errors="replace")) & 0xFFFF for text in texts])
 
 
-def token_features(tokens: list[str]) -> frozenset[int]:
-    """Each word and literal, and each pair of neighbouring tokens."""
-    return codes({token for token in tokens if len(token) > 1} | set(map(" ".join, pairwise(tokens))))
+def telling_features(tokens: list[str]) -> set[str]:
+    """Each word and literal, alone and with either neighbour. What any definition has says nothing, and is left out."""
+    telling = {token for token in set(tokens) - _COMMONPLACE if len(token) > 1 or token.isalnum()}
+    return telling | {f"{one} {other}" for one, other in pairwise(tokens) if one in telling or other in telling}
 
 
 def line_features(lines: Iterable[bytes]) -> frozenset[int]:

@@ -80,8 +80,8 @@ def _rewritten_in_place(old: Shape, edits: Edits) -> Shape | None:
     if len(found) != 1 or found[0].params != old.params or len(found[0].tokens) < 0.7 * len(old.tokens):
         return None
     new = found[0]
-    bar = overlap(old.features, new.features)
-    rivalled = any(overlap(old.features, each.features) > max(bar, 0.4) for each in new.peers(2))
+    bar = max(overlap(old.words, new.words) - 0.1, 0.4)
+    rivalled = any(overlap(old.words, each.words) > bar for each in new.version.shapes if each is not new)
     return None if rivalled or edits.moved_any(old, new) else new
 
 

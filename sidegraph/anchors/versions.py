@@ -1,11 +1,12 @@
 """Versions of files, from the work tree or from git's objects, and the symbols in them."""
 
+import re
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeVar
 
 from sidegraph.anchors import METHOD
-from sidegraph.anchors.sketch import codes, digest, line_features, token_features
+from sidegraph.anchors.sketch import codes, digest, line_features, telling_features
 from sidegraph.anchors.tokens import tokens
 from sidegraph.cache import Cache
 from sidegraph.git import ObjectReader, encode
@@ -54,7 +55,12 @@ class Shape:
 
     @cached_property
     def features(self) -> frozenset[int]:
-        return token_features(self.tokens)
+        return codes(telling_features(self.tokens) or [self.hash])
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """A rough likeness takes these, which cost far less than tokens."""
+        return frozenset(re.findall(r"\w+", self.body.text))
 
     @cached_property
     def size(self) -> int:

@@ -95,7 +95,7 @@ def test_stored_hashes_keep_their_meaning(shop):
     )
     assert (charge["method"], charge["hash"], readme["hash"]) == ("t1", "e862c83e25cb6244", "efa9bbae3f75914d")
     assert charge["fingerprint"].split(".") == [
-        "AE8CZgK1BnwJ-BqwG9Ae-B9cINMiriemKAko7jSwN-w_D0ANQYZMM04tTjNO91MiVY9ZbVpJWyRrn27ucEJ4GA",
+        "AmYCtQZ8CfgasBvQH1wiriemKAko7jSwQA1Bhk4zTvdTIlWPWklbJGufbu5wQngYfCuELIikjGWOTpZhmNOZhw",
         "RkI",
         "WXm0ig",
     ]
@@ -132,3 +132,19 @@ def test_changes_are_those_of_the_symbol_alone(shop, committed):
         '-    raise TimeoutError("the gateway never settled")',
         '+    raise TimeoutError("the gateway not settled")',
     ]
+
+
+def test_a_confirmation_survives_a_squash_merge(shop, tmp_path):
+    record = shop.add("Retries", "shop/pay.py::charge")
+    shop.commit()
+    shop.git("switch", "-c", "topic")
+    shop.commit({"shop/pay.py": PAY.replace("settled:", "cleared:")})
+    assert "+        if receipt.cleared:" in shop.run("show", record).stdout
+    shop.run("confirm", record)
+    shop.commit({"shop/pay.py": REFUND, "till.py": TAKE.replace("settled:", "cleared:")})
+    shop.git("switch", "main")
+    shop.git("merge", "--squash", "topic")
+    shop.git("branch", "-D", "topic")
+    shop.commit()
+    [found] = shop.clone(tmp_path / "clone").show(record)["anchors"]
+    assert (found["state"], found["path"], found["symbol"]) == ("current", "till.py", "take")

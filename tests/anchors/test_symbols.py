@@ -123,6 +123,21 @@ def test_a_constant_that_takes_the_value_of_another_is_still_itself(shop):
     assert where(shop, patch) == "drifted limits.py::PATCH"
 
 
+@pytest.mark.parametrize(
+    ("after", "expected"),
+    [
+        ("def cost(x):\n    return x * 2\n", "current tiny.py::cost"),
+        ("def cost(x):\n    return x * 3\n", "drifted tiny.py::cost"),
+        ("def name(x):\n    return x.name\n", "lost tiny.py"),
+    ],
+)
+def test_shared_syntax_does_not_make_short_functions_alike(shop, after, expected):
+    shop.commit({"tiny.py": "def price(x):\n    return x * 2\n"})
+    price = anchor(shop, "tiny.py::price")
+    shop.write({"tiny.py": after})
+    assert where(shop, price) == expected
+
+
 def test_callers_tell_which_of_two_equal_bodies_is_which(shop):
     def files(first, second):
         bodies = [f"def {name}(card):\n    return card.debit(0, attempt=0)\n\n\n" for name in sorted((first, second))]
