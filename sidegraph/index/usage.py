@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Iterable
 
-from sidegraph.database import Database
+from sidegraph.database import Database, Row
 from sidegraph.index.core import Index
 
 _SCHEMA = """
@@ -43,3 +43,10 @@ def delivered(index: Index, via: str, ids: Iterable[str], characters: int) -> No
     rows = [(record, via, time.time()) for record in ids]
     with contextlib.closing(database(index)) as db:
         db.write(work)
+
+
+def counts(index: Index) -> tuple[list[Row], dict[str, int]]:
+    """For each way of delivery its name, answers, characters and first time; and how often each record was shown."""
+    with contextlib.closing(database(index)) as db:
+        ways = db.rows("SELECT via, times, characters, first FROM answers ORDER BY times DESC, via")
+        return ways, dict(db.rows("SELECT record, sum(times) FROM shown GROUP BY record"))

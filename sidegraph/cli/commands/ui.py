@@ -1,0 +1,54 @@
+import contextlib
+from pathlib import Path
+
+import click
+
+from sidegraph.capture import trust
+from sidegraph.cli.common import json_option, opened, report
+from sidegraph.model.text import count, inline
+
+
+@click.command("ui")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="The port on 127.0.0.1. Default: any free one.")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@click.option(
+    "--export",
+    "file",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write one read-only page that needs no server, without private notes.",
+)
+@json_option
+def command(port: int, no_browser: bool, file: Path | None, as_json: bool) -> None:
+    """Review drafts and explore the records in a browser."""
+    with opened() as index:
+        root, by = index.root, trust.caller(index)
+    if file:
+        _export(root, file, as_json)
+        return
+    from sidegraph.web.server import Server
+
+    with Server(root, by, port) as server, contextlib.suppress(KeyboardInterrupt):
+        mode = " It is read-only, since no person's terminal started it." * server.read_only
+        text = f"The page is at {server.url}\nCtrl-C stops it.{mode}"
+        report(as_json, {"url": server.url, "read_only": server.read_only}, text)
+        if by["kind"] == "person" and not no_browser:
+            _open_browser(server.url)
+        server.serve_forever()
+
+
+def _export(root: str, file: Path, as_json: bool) -> None:
+    from sidegraph.store.whole import write_whole
+    from sidegraph.web.export import exported
+
+    page, records = exported(root)
+    write_whole(file, page.encode(errors="replace"))
+    text = f"Wrote {inline(str(file))}: {count(records, 'record')}, with excerpts of their code and no private note."
+    report(as_json, {"file": str(file), "exported": records}, text)
+
+
+def _open_browser(url: str) -> None:
+    """In a thread, since some browsers' commands return only when their window is closed."""
+    import threading
+    import webbrowser
+
+    threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()

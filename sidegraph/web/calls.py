@@ -1,0 +1,56 @@
+"""The calls that the page can make, by name. Their arguments are the members of one JSON object."""
+
+import inspect
+import json
+from collections.abc import Callable
+from typing import Any, get_args, get_origin
+
+from sidegraph.capture import trust
+from sidegraph.errors import NotFound, SidegraphError
+from sidegraph.index.core import Index
+from sidegraph.model.records import Actor, Json
+from sidegraph.model.text import printable
+from sidegraph.web import actions, details, lists
+
+_Call = Callable[..., Json]
+
+_READS: list[_Call] = [
+    *(lists.summary, lists.queue, lists.attention, lists.suggestions, lists.records, lists.files, lists.rules),
+    *(details.record, details.file, details.code, lists.areas),
+]
+_WRITES: list[_Call] = [
+    *(actions.accept, actions.drop, actions.retire, actions.confirm, actions.reanchor, actions.edit),
+    *(actions.promote, actions.undo, actions.adopt, actions.dismiss),
+]
+_NAMED = {function.__name__: function for function in _READS + _WRITES}
+
+
+def call(root: str, by: Actor, name: str, arguments: Any) -> Json:
+    if not (function := _NAMED.get(name)):
+        raise NotFound("There is no such call.")
+    caller = [by] * (function in _WRITES)
+    if caller:
+        trust.require_person(by, "change records in this page")
+    _check(function, 1 + len(caller), arguments)
+    with Index(root, trust.session()) as index:
+        return function(index.glance(), *caller, **arguments)
+
+
+def encoded(data: object) -> str:
+    """Without the characters that would hide or reorder what a reviewer reads."""
+    return printable(json.dumps(data, ensure_ascii=False, separators=(",", ":")))
+
+
+def _check(function: _Call, given: int, arguments: Any) -> None:
+    signature = inspect.signature(function)
+    try:
+        signature.bind(*[None] * given, **arguments)
+    except TypeError as error:
+        raise SidegraphError(f"Those are not the arguments of {function.__name__}: {error}.") from None
+    for name, value in arguments.items():
+        wanted = signature.parameters[name].annotation
+        plain = get_origin(wanted) or wanted
+        if not isinstance(value, plain) or (
+            plain is list and any(type(item) not in get_args(wanted) for item in value)
+        ):
+            raise SidegraphError(f"The argument {name} must be of the type {plain.__name__}.")

@@ -1,0 +1,128 @@
+"""The local server. Every address starts with this run's token, and only this server's own page may ask."""
+
+import hmac
+import json
+import os
+import secrets
+import socketserver
+import sys
+import traceback
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler
+from typing import Any
+
+from sidegraph.errors import SidegraphError
+from sidegraph.model.records import Actor
+from sidegraph.web import assets, calls
+from sidegraph.web.actions import Changed
+
+_MAX_BODY = 1 << 20
+_SOURCES = "script-src 'self'; style-src 'self'; connect-src 'self'; frame-ancestors 'none'"
+_HEADERS = {
+    "Content-Security-Policy": f"{assets.POLICY}; {_SOURCES}",
+    "Cache-Control": "no-store",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+_TYPES = {"": "text/html", ".js": "text/javascript", ".css": "text/css"}
+
+
+class Server(socketserver.ThreadingTCPServer):
+    """Not `http.server`'s own, which looks up the machine's name in DNS."""
+
+    daemon_threads = True
+    request_queue_size = 64
+    allow_reuse_address = sys.platform != "win32"  # There it would let two servers share a port.
+
+    def __init__(self, root: str, by: Actor, port: int = 0) -> None:
+        try:
+            super().__init__(("127.0.0.1", port), _Handler)
+        except OSError as error:
+            raise SidegraphError(f"Port {port} cannot be used: {error.strerror}. Choose another.") from None
+        self.root, self.by = root, by
+        self.read_only = by["kind"] == "agent"
+        self.token = secrets.token_urlsafe(24)
+        self.hosts = [f"{host}:{self.server_address[1]}" for host in ("127.0.0.1", "localhost")]
+        self.url = f"http://{self.hosts[0]}/{self.token}/"
+        self.files = self._files()
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        if not isinstance(sys.exception(), ConnectionError):
+            super().handle_error(request, client_address)
+
+    def _files(self) -> dict[str, str]:
+        name, modules = os.path.basename(self.root), assets.own(".js")
+        head = [
+            '<link rel="stylesheet" href="style.css">',
+            *(f'<link rel="modulepreload" href="{module}">' for module in modules),
+            assets.data_block(calls.encoded({"name": name, "writable": not self.read_only})),
+            '<script defer src="d3.js"></script><script type="module" src="app.js"></script>',
+        ]
+        page = assets.page(name, "\n".join(head))
+        return modules | {"": page, "style.css": assets.style(), "d3.js": assets.graph_library()}
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: Server
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_GET(self) -> None:
+        if (name := self._admitted()) is None:
+            return
+        if name in self.server.files:
+            self._send(HTTPStatus.OK, _TYPES[os.path.splitext(name)[1]], self.server.files[name])
+        else:
+            self._refuse(HTTPStatus.NOT_FOUND, "There is no such file.")
+
+    def do_POST(self) -> None:
+        if (name := self._admitted()) is None:
+            return
+        try:
+            answer = calls.call(self.server.root, self.server.by, name, self._arguments())
+        except SidegraphError as error:
+            self._refuse(HTTPStatus.CONFLICT if isinstance(error, Changed) else HTTPStatus.BAD_REQUEST, str(error))
+        except Exception as error:  # noqa: BLE001  The edge of the process: the page must hear of it.
+            traceback.print_exc()
+            self._refuse(HTTPStatus.INTERNAL_SERVER_ERROR, f"Sidegraph failed: {error!r}. The terminal has details.")
+        else:
+            self._send(HTTPStatus.OK, "application/json", calls.encoded(answer))
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """Addresses hold the token, so none is logged."""
+
+    def _admitted(self) -> str | None:
+        """What is asked for, after the token. None if the request was refused."""
+        token, slash, name = self.path.removeprefix("/").partition("/")
+        host = self.headers.get("Host")
+        if host not in self.server.hosts or self.headers.get("Origin", f"http://{host}") != f"http://{host}":
+            self._refuse(HTTPStatus.FORBIDDEN, "Only Sidegraph's own page may ask this server.")
+        elif not slash or not hmac.compare_digest(token.encode(), self.server.token.encode()):
+            self._refuse(
+                HTTPStatus.FORBIDDEN, "Open the whole address that `sidegraph ui` printed. Each run has its own."
+            )
+        else:
+            return name
+        return None
+
+    def _arguments(self) -> Any:
+        try:
+            if not 0 <= (length := int(self.headers.get("Content-Length", ""))) <= _MAX_BODY:
+                raise SidegraphError("The request is over the limit of 1 MiB.")
+            return json.loads(self.rfile.read(length))
+        except (ValueError, RecursionError):
+            raise SidegraphError("The request needs a length and a body in JSON.") from None
+
+    def _refuse(self, status: HTTPStatus, message: str) -> None:
+        self.close_connection = True  # Its body may be unread.
+        self._send(status, "application/json", calls.encoded({"error": message}))
+
+    def _send(self, status: HTTPStatus, kind: str, text: str) -> None:
+        body = text.encode(errors="replace")
+        self.send_response(status)
+        own = {"Content-Type": f"{kind}; charset=utf-8", "Content-Length": str(len(body))}
+        for name, value in (_HEADERS | own | ({"Connection": "close"} if self.close_connection else {})).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)

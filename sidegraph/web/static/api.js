@@ -1,0 +1,16 @@
+// Asking the server, or the answers that an exported page carries.
+
+import { byId } from "./dom.js";
+import { lookUp } from "./snapshot.js";
+
+export const given = JSON.parse(byId("given").textContent);
+
+export async function ask(call, args = {}) {
+  if (given.exported) return lookUp(given.answers, call, args);
+  const response = await fetch(call, { method: "POST", body: JSON.stringify(args) }).catch(() => {
+    throw new Error("The server has stopped. Run `sidegraph ui` again, and open the new address.");
+  });
+  const answer = await response.json();
+  if (!response.ok) throw Object.assign(new Error(answer.error), { changed: response.status === 409 });
+  return answer;
+}

@@ -1,0 +1,86 @@
+// The frame: tabs with their counts, and the view that the address names.
+
+import { undo } from "./acting.js";
+import { ask, given } from "./api.js";
+import { button, byId, empty, fill, h } from "./dom.js";
+import { filesView } from "./files.js";
+import { showHelp } from "./help.js";
+import { listenToKeys } from "./keys.js";
+import { mapView } from "./map.js";
+import { phrase } from "./prose.js";
+import { attentionView, reviewView } from "./queues.js";
+import { recordsView } from "./records.js";
+import { address, here } from "./route.js";
+import { rulesView } from "./rules.js";
+import { suggestionsView } from "./suggestions.js";
+
+const VIEWS = [
+  { name: "review", title: "Review", key: "r", show: reviewView },
+  { name: "attention", title: "Attention", key: "a", show: attentionView },
+  !given.exported && { name: "suggestions", title: "Suggestions", key: "s", show: suggestionsView },
+  { name: "records", title: "Records", key: "e", show: recordsView },
+  { name: "files", title: "Files", key: "f", show: filesView },
+  { name: "map", title: "Map", key: "m", show: mapView },
+  { name: "rules", title: "Rules", key: "l", show: rulesView },
+].filter(Boolean);
+
+async function show() {
+  const place = here();
+  const view = VIEWS.find(({ name }) => name === place.view);
+  const into = h("div.holder");
+  fill(byId("view"), into);
+  try {
+    if (!view) return await start();
+    for (const each of VIEWS) each.tab.ariaCurrent = each === view ? "page" : null;
+    view.tab.scrollIntoView({ block: "nearest", inline: "nearest" });
+    await view.show(into, place);
+  } catch (error) {
+    fill(into, h("div.pane", empty("That cannot be shown", h("p", phrase(error.message)))));
+  }
+  recount();
+}
+
+/** It opens on the drafts, if there are any to rule on. */
+async function start() {
+  const { review } = await ask("summary");
+  history.replaceState(null, "", address(review && !given.exported ? "review" : "records"));
+  await show();
+}
+
+async function recount(thorough = false) {
+  const summary = await ask("summary", { thorough }).catch((error) => ({ problems: [error.message] }));
+  for (const name of ["review", "attention"]) fill(byId(`${name}-count`), summary[name] > 0 && summary[name].toLocaleString("en"));
+  fill(byId("problems"), summary.problems.map((problem) => h("p", phrase(problem))));
+}
+
+function search() {
+  history.pushState(null, "", address("records"));
+  show();
+  document.querySelector(".search input").focus();
+}
+
+function frame() {
+  for (const view of VIEWS) {
+    const attributes = { href: address(view.name), "data-key": `g ${view.key}`, title: `g, then ${view.key}` };
+    view.tab = h("a", attributes, view.title, h("span.count", { id: `${view.name}-count` }));
+  }
+  const why = "No person's terminal started this page. To rule on records, run sidegraph ui in your own.";
+  const mode = given.exported ? h("span.badge", `exported ${given.exported}`) : h("span.badge.warn", { title: why }, "read-only");
+  fill(byId("tabs"), VIEWS.map((view) => view.tab));
+  fill(
+    byId("tools"),
+    button("Search", "/", search, "quiet.to-search"),
+    given.writable ? button("Undo", "u", undo, "quiet") : mode,
+    button("Keys", "?", () => showHelp(VIEWS), "quiet.to-keys"),
+  );
+}
+
+frame();
+listenToKeys();
+addEventListener("hashchange", show);
+addEventListener("focus", () => recount(true));
+addEventListener("stored", ({ detail }) => {
+  document.querySelector(".split")?.dispatchEvent(new CustomEvent("stored", { detail }));
+  recount();
+});
+show();

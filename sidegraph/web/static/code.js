@@ -1,0 +1,52 @@
+// Code, diffs, and the places that a record is anchored to.
+
+import { count, h } from "./dom.js";
+import { badge, fileLink, label } from "./marks.js";
+
+/** `styleOf` gives a class for a line's number. */
+export function numbered(lines, first, styleOf = () => "") {
+  return h("div.lines", lines.map((line, at) => h(`div.line.${styleOf(first + at)}`, { "data-n": first + at }, line)));
+}
+
+export function place(anchor, ...controls) {
+  const gone = ["lost", "ambiguous"].includes(anchor.state);
+  const linked = !gone && !["folder", "domain"].includes(anchor.kind);
+  const name = label(gone ? { ...anchor, ...anchor.recorded } : anchor);
+  const caption = h(
+    "figcaption",
+    linked ? fileLink(anchor.path, anchor.line, name) : h("span.path", name),
+    anchor.by_agent && badge("placed by an agent"),
+    anchor.state && anchor.state !== "current" && badge(anchor.state),
+    controls,
+  );
+  const moved = !gone && anchor.recorded && label(anchor.recorded) !== label({ ...anchor, kind: "" });
+  return h(
+    "figure.code",
+    caption,
+    anchor.changes ? diff(anchor.changes) : anchor.code && excerpt(anchor.code, anchor.line ?? 1),
+    moved && h("p.aside", `Followed from ${label(anchor.recorded)}`),
+  );
+}
+
+export function findings({ findings: found, more }) {
+  const items = found.map((each) => h("li", fileLink(each.path, each.line), " ", each.text));
+  return found.length > 0 && h("ul.findings", items, more > 0 && h("li.faint", `and ${count(more, "more place")}`));
+}
+
+function excerpt(text, first) {
+  const lines = text.trimEnd().split("\n");
+  const cut = lines.at(-1) === "…" && lines.pop();
+  const indent = lines[0].match(/^\s*/)[0];
+  const flush = lines.map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line));
+  return [numbered(flush, first), cut && h("p.aside", "It goes on in the file.")];
+}
+
+function diff(text) {
+  const lines = text.trimEnd().split("\n");
+  const hunks = lines.slice(lines.findIndex((line) => line.startsWith("@@")) + 1);
+  const styles = { "+": "added", "-": "removed" };
+  const shown = hunks.map((line) =>
+    line.startsWith("@@") ? h("div.line", { "data-n": "⋯" }) : h(`div.line.${styles[line[0]] ?? ""}`, { "data-n": line[0] }, line.slice(1)),
+  );
+  return h("div.lines.diff", shown);
+}

@@ -1,0 +1,44 @@
+// Building elements. A string always becomes a text node, never markup.
+
+/** `h("a.one.two", {href}, ...children)`. The attributes may be left out, and empty children are skipped. */
+export function h(name, ...rest) {
+  const [tag, ...classes] = name.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes.filter(Boolean));
+  const attributes = rest[0]?.constructor === Object ? rest.shift() : {};
+  for (const [key, value] of Object.entries(attributes)) {
+    if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
+    else if (value !== false && value != null) element.setAttribute(key, value === true ? "" : value);
+  }
+  return fill(element, rest);
+}
+
+export function fill(element, ...children) {
+  const fragment = new DocumentFragment();
+  for (const child of children.flat(Infinity)) if (child) fragment.append(child);
+  element.replaceChildren(fragment);
+  return element;
+}
+
+export const byId = (id) => document.getElementById(id);
+
+/** A button that the key also presses, and that says so. */
+export function button(label, key, onclick, style = "") {
+  const attributes = { type: "button", onclick, "data-key": key, "aria-keyshortcuts": key };
+  return h(`button.${style}`, attributes, label, key && h("kbd", { "aria-hidden": "true" }, key));
+}
+
+/** Nothing at all if it has no content. */
+export function section(heading, ...content) {
+  return content.flat(Infinity).some(Boolean) && h("section", h("h2", heading), content);
+}
+
+export function empty(heading, ...content) {
+  return h("div.empty", h("h1", heading), content);
+}
+
+export const command = (text) => h("pre.command", text);
+
+export function count(number, noun) {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}

@@ -1,0 +1,23 @@
+// The list of keys.
+
+import { modal } from "./dialogs.js";
+import { button, h } from "./dom.js";
+
+const KEYS = [
+  ["j k", "Next and previous in the list"],
+  ["/", "Search"],
+  ["a e d", "Accept, edit or drop a draft"],
+  ["f", "Accept a rule and freeze its violations"],
+  ["c r", "Confirm or retire a record"],
+  ["1 2 p", "Pick a candidate, or point elsewhere"],
+  ["x", "Retire the rival in a fork"],
+  ["u", "Undo"],
+];
+
+export function showHelp(views) {
+  const line = ([keys, meaning]) => [h("dt", keys.split(" ").map((key) => h("kbd", key))), h("dd", meaning)];
+  const jumps = views.map(({ key, title }) => [`g ${key}`, `Go to ${title}`]);
+  const lists = h("div.keys", h("dl", KEYS.map(line)), h("dl", jumps.map(line)));
+  const dialog = modal("Keys", lists, h("footer", button("Close", "Esc", () => dialog.close())));
+  dialog.classList.add("wide");
+}

@@ -1,0 +1,68 @@
+// The small labels that say what a record is, and where.
+
+import { h } from "./dom.js";
+import { phrase } from "./prose.js";
+import { address } from "./route.js";
+
+export const FIELDS = {
+  choice: "Choice",
+  summary: "Summary",
+  context: "Context",
+  rejected: "Rejected options",
+  consequences: "Consequences",
+  source: "Source",
+};
+export const DECISIONS = ["gotcha", "lesson", "constraint", "adr"];
+
+const TONES = {
+  good: ["accepted", "holds"],
+  warn: ["proposed", "drifted", "ambiguous", "unprovable", "fork"],
+  bad: ["contested", "lost", "violated", "missing", "blocking"],
+};
+const WORDS = { proposed: "draft", rejected: "dropped" };
+const SCOPES = {
+  personal: "Only you see this, in this repository. It is not committed.",
+  global: "Only you see this, in every repository. It is not committed.",
+  session: "Only one agent conversation sees this, for a day.",
+};
+
+export function badge(state) {
+  const tone = Object.keys(TONES).find((name) => TONES[name].includes(state));
+  return h(`span.badge.${tone ?? ""}`, WORDS[state] ?? state);
+}
+
+export const kindMark = (kind) => h("span.kind", { "data-kind": kind }, kind);
+
+export function scopeMark(scope) {
+  return scope !== "project" && h("span.badge.private", { title: SCOPES[scope] }, `${scope} note`);
+}
+
+/** `usual` is the status that goes without saying in this place. */
+export function marks(record, usual = "accepted") {
+  const { kind, status, scope, forked, anchor } = record;
+  const trouble = anchor && anchor.state !== "current" && ["accepted", "proposed"].includes(status);
+  return [kindMark(kind), status !== usual && badge(status), forked && badge("fork"), trouble && badge(anchor.state), scopeMark(scope)];
+}
+
+export function label({ path, symbol, kind }) {
+  if (symbol) return `${path}${kind === "heading" ? "#" : "::"}${symbol}`;
+  return kind === "folder" ? `${path || "."}/` : path;
+}
+
+export function actor({ kind, name }) {
+  if (kind === "person") return name || "a person";
+  return `${{ agent: "an agent", script: "a script", policy: "the policy", import: "an import" }[kind] ?? kind}${name && ` (${name})`}`;
+}
+
+export function recordRow(record, usual) {
+  const place = record.anchor && label({ ...record.anchor, path: record.anchor.path.split("/").pop() });
+  return [h("span.title", phrase(record.title)), h("span.meta", marks(record, usual), place && h("span.place", place))];
+}
+
+export function recordLink(record) {
+  return h("a.card", { href: address("records", record.id) }, recordRow(record));
+}
+
+export function fileLink(path, line, text = line ? `${path}:${line}` : path) {
+  return h("a.path", { href: address("files", path, line) }, text);
+}

@@ -1,0 +1,36 @@
+// The two lists that a person works through: drafts, and records in trouble.
+
+import { ask, given } from "./api.js";
+import { command, empty, h } from "./dom.js";
+import { recordRow } from "./marks.js";
+import { recordView } from "./record.js";
+import { address } from "./route.js";
+import { showSplit } from "./split.js";
+
+export function reviewView(into, { id }) {
+  const load = (page) => ask("queue", page);
+  const row = (record) => recordRow(record, "proposed");
+  showSplit(into, id, { view: "review", noun: "draft", load, row, detail: recordView, nothing: noDrafts });
+}
+
+export function attentionView(into, { id }) {
+  const load = (page) => ask("attention", page);
+  showSplit(into, id, { view: "attention", noun: "record", load, row: recordRow, detail: recordView, nothing: noTrouble });
+}
+
+async function noDrafts() {
+  const { uncommitted } = await ask("summary");
+  return empty(
+    "Nothing to review",
+    h("p", "What an agent writes waits here, beside its code, until a person accepts or drops it."),
+    uncommitted > 0 && [h("p", "Some records or verdicts are not committed yet. To share them:"), command("git add .sidegraph && git commit")],
+    !given.exported && h("p", h("a", { href: address("suggestions") }, "See what the history suggests")),
+  );
+}
+
+function noTrouble() {
+  return empty(
+    "Nothing needs attention",
+    h("p", "A record shows up here when its code changes, splits or disappears, or when two branches disagree about it."),
+  );
+}

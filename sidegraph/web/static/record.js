@@ -1,0 +1,99 @@
+// One record: its words beside its code, then its chain and its events.
+
+import { ask } from "./api.js";
+import { findings, place } from "./code.js";
+import { h, section } from "./dom.js";
+import { FIELDS, actor, badge, kindMark, recordLink, recordRow, scopeMark } from "./marks.js";
+import { phrase, prose } from "./prose.js";
+import { address } from "./route.js";
+import { anchorsToSettle, concerns, verdictBar } from "./settle.js";
+
+const VERBS = { accept: "Accepted", reject: "Dropped", retire: "Retired", confirm: "Confirmed", reanchor: "Re-anchored", freeze: "Violations frozen", lock: "Locked", unlock: "Unlocked", undo: "Undo", purge: "Purged" };
+
+export async function recordView(id) {
+  const record = await ask("record", { id });
+  const words = h("div.words", wording(record), rule(record), evidence(record), related(record));
+  const beside = h("div.beside", code(record), rivalling(record));
+  return [h("article", heading(record), concerns(record), h("div.columns", words, beside, timeline(record))), verdictBar(record)];
+}
+
+export function wording(record) {
+  return [
+    Object.entries(FIELDS).map(([name, title]) => record[name] && section(title, prose(record[name]))),
+    section("Paths", record.paths?.map((path) => h("p.path", path))),
+  ];
+}
+
+export function ruleVerdict(today) {
+  const notes = today.upkeep.map((note) => h("p.faint", phrase(note)));
+  return [h("p.verdict", badge(today.verdict), today.blocks && badge("blocking"), h("span", phrase(today.reason))), findings(today), notes];
+}
+
+function heading(record) {
+  const { author, accepted_by: acceptor, origin } = record;
+  const story = [
+    author && `${origin ? `Imported from ${origin.path}` : `Written by ${actor(author)}`}, ${record.date}`,
+    acceptor && `accepted by ${actor(acceptor)}`,
+    origin?.status && record.status === "proposed" && `the document says ${origin.status}`,
+  ];
+  const tags = record.tags.filter((tag) => !tag.startsWith("suggestion:")).map((tag) => h("span", `#${tag}`));
+  return h(
+    "header",
+    h("p.meta", kindMark(record.kind), badge(record.status), record.locked && badge("locked"), scopeMark(record.scope), h("code.id", record.id), tags),
+    h("h1", phrase(record.title)),
+    h("p.byline", story.filter(Boolean).join(" · ")),
+  );
+}
+
+function code(record) {
+  if (record.kind === "domain") return null;
+  if (!record.anchors.length) {
+    const reach = record.scope === "global" ? "It applies in every repository of yours." : "It applies to the whole repository.";
+    const bound = (record.origin && !record.origin.wide) || record.kind === "fact";
+    return h("p.nowhere", bound ? "No anchor. It is found by its words." : `No anchor. ${reach}`);
+  }
+  const settled = record.anchors.filter((anchor) => !["ambiguous", "lost"].includes(anchor.state));
+  const drifted = settled.some((anchor) => anchor.changes);
+  const first = settled.toSorted((one, other) => Boolean(other.changes) - Boolean(one.changes));
+  return [anchorsToSettle(record), section(drifted ? "What changed in the code" : "The code", first.map((anchor) => place(anchor)))];
+}
+
+function rule(record) {
+  return record.sentence && section("Rule", h("p.sentence", record.sentence), record.today && ruleVerdict(record.today));
+}
+
+function evidence(record) {
+  const fact = ({ id, statement, source, status, scope }) =>
+    h("a.card", { href: address("records", id) }, h("span", phrase(statement)), h("span.meta", status === "proposed" && badge(status), scopeMark(scope), source));
+  const pending = record.status === "proposed" && record.evidence.some((each) => each.status === "proposed");
+  return section("Evidence", record.evidence.map(fact), pending && h("p.faint", "Your verdict also covers the drafts listed here."));
+}
+
+function rivalling({ replacing = [], alike = [] }) {
+  const replaced = replacing.map((old) => [recordLink(old), differences(old.changes)]);
+  return [section("What it would replace", replaced), section("Much like", alike.map(recordLink))];
+}
+
+function related(record) {
+  const link = (other) => h("li", other.id === record.id ? h("div.card.this", recordRow(other)) : recordLink(other));
+  const told = record.chain.length <= (record.replacing?.length ?? 0) + 1;
+  return [
+    section("Supports", record.supports.map(recordLink)),
+    !told && section("Chain, oldest first", h("ol.chain", record.chain.map(link))),
+  ];
+}
+
+function differences(changes) {
+  const run = ([sign, text]) => h({ "+": "ins", "-": "del", " ": "span" }[sign], text);
+  return h("dl.differences", Object.entries(changes).map(([name, runs]) => [h("dt", name), h("dd", runs.map(run))]));
+}
+
+function timeline({ events }) {
+  const line = (event) =>
+    h(
+      event.undone ? "li.undone" : "li",
+      h("time", new Date(event.at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })),
+      h("span", `${VERBS[event.verb] ?? event.verb} by ${actor(event.by)}`, event.undone && " (undone)", event.reason && h("q", event.reason)),
+    );
+  return events.length > 0 && section("Events", h("ol.events", events.map(line)));
+}

@@ -1,0 +1,65 @@
+// Guesses mined from the history and the code. None is a record until a person accepts it.
+
+import { act, send } from "./acting.js";
+import { ask, given } from "./api.js";
+import { place } from "./code.js";
+import { askLine, editDraft } from "./dialogs.js";
+import { button, empty, h, section } from "./dom.js";
+import { badge, kindMark, label, recordLink } from "./marks.js";
+import { phrase } from "./prose.js";
+import { wording } from "./record.js";
+import { quote } from "./settle.js";
+import { showSplit } from "./split.js";
+
+const SOURCES = {
+  revert: "from a revert",
+  pair: "files change together",
+  fixes: "fixed again and again",
+  comment: "from a comment",
+  duplicate: "duplicate records",
+  conflict: "records in conflict",
+};
+
+export function suggestionsView(into, { id }) {
+  const load = (page) => ask("suggestions", page);
+  showSplit(into, id, { view: "suggestions", noun: "suggestion", load, row, detail, nothing });
+}
+
+function row({ title, kind, anchors }) {
+  const where = anchors[0] && h("span.place", label({ ...anchors[0], path: anchors[0].path.split("/").pop() }));
+  return [h("span.title", phrase(title)), h("span.meta", badge(SOURCES[kind] ?? kind), where)];
+}
+
+async function detail(id, { kind, draft }) {
+  const { anchors } = await ask("code", { places: draft.anchors ?? [] });
+  const replaced = await Promise.all((draft.supersedes ?? []).map((old) => ask("record", { id: old })));
+  const heading = h(
+    "header",
+    h("p.meta", kindMark(draft.kind), badge("suggestion"), SOURCES[kind]),
+    h("h1", phrase(draft.title)),
+    h("p.byline", "A guess. No agent is told of it unless you accept it."),
+  );
+  const words = h("div.words", wording(draft), section("What it would replace", replaced.map(recordLink)));
+  const code = h("div.beside", section("The code", anchors.map((anchor) => place(anchor))));
+  return [h("article", heading, h("div.columns", words, code)), given.writable && bar(id, draft)];
+}
+
+function bar(id, draft) {
+  const adopt = (how, changes) => how("adopt", { id, changes }, `Accepted ${quote(changes)}.`);
+  const editable = { rejected: "", consequences: "", anchors: [], ...draft };
+  const question = { heading: `Dismiss ${quote(draft)}`, hint: "Why? It will not be suggested again.", verb: "Dismiss" };
+  return h(
+    "footer.bar",
+    button("Accept", "a", () => adopt(act, draft), "primary"),
+    button("Edit", "e", () => editDraft(editable, "Edit this suggestion", "Accept", (changes) => adopt(send, changes))),
+    button("Dismiss", "d", () => askLine(question, (reason) => send("dismiss", { id, reason }, `Dismissed ${quote(draft)}.`))),
+  );
+}
+
+function nothing({ notes }) {
+  return empty(
+    "No suggestions",
+    h("p", "Sidegraph looks for reverts, code that is fixed again and again, files that change together, and comments that give a reason."),
+    notes.map((note) => h("p", phrase(note))),
+  );
+}

@@ -1,0 +1,14 @@
+// The line that says what just happened.
+
+import { byId, fill, h } from "./dom.js";
+import { phrase } from "./prose.js";
+
+let timer;
+
+export function toast(text, { failed = false, action } = {}) {
+  const close = () => fill(byId("toast"));
+  clearTimeout(timer);
+  if (!failed) timer = setTimeout(close, 6000);
+  const closer = h("button", { onclick: close, "aria-label": "Close" }, "×");
+  fill(byId("toast"), h(failed ? "div.failed" : "div", h("span", phrase(text)), action, closer));
+}
