@@ -17,7 +17,13 @@ class FileSteps:
         self._versions, self._history = versions, history
 
     def stays(self, spot: Spot, blob: str) -> list[Spot]:
-        return [Spot(spot.path, blob)] if blob else []
+        """The file's next version, unless it is gone or has shrunk to what may be a stub."""
+
+        def is_stub() -> bool:
+            return 3 * len(self._words(Spot(spot.path, blob))) < len(self._words(spot))
+
+        plain = blob and not self._versions.remember("", ("stub", spot, blob), is_stub)
+        return [Spot(spot.path, blob)] if plain else []
 
     def successors(self, step: Step, spot: Spot) -> list[Spot]:
         return self._versions.spots("", ("file", spot, self._history.name(step)), lambda: self._after(step, spot))
@@ -50,6 +56,9 @@ class FileSteps:
 
         scores = {new: score(spot, new) for new in added if score(spot, new) >= _BAR}
         free = {new: mine for new, mine in scores.items() if all(score(old, new) <= mine + _MARGIN for old in removed)}
+        if stub := changes[spot.path][1]:
+            whole = [new for new in leaders(free, _MARGIN) if rarity.likeness(words[spot], words[new]) > 0.7]
+            return whole or [Spot(spot.path, stub)]
         return leaders(free, _MARGIN)
 
     def _words(self, spot: Spot) -> frozenset[object]:

@@ -50,6 +50,8 @@ class Search:
 
     def file(self, anchor: Anchor, paths: list[str]) -> list[Spot]:
         own, sketch = anchor["path"], Sketch.parse(Wanted.of(anchor).fingerprint)
+        if own in self._files:
+            return [Spot(own, self._files[own])]
         paths = nearest_first(own, paths)
         likeness = {path: 1.0 for path in paths if self._files[path] == anchor.get("blob")}
         if sketch.samples and not likeness:

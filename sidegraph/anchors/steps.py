@@ -58,14 +58,14 @@ class SymbolSteps:
         return Edits({path: (at(path, changes[path][0]), at(path, changes[path][1])) for path in paths})
 
     def _arrivals(self, step: Step, spot: Spot, anywhere: bool) -> list[Spot]:
-        old, changes = self._versions.shape(spot), self._history.changes(step)
-        distinct = len(old.tokens) >= _TOO_SHORT_TO_TELL
-        found = []
-        for path in changes if anywhere and distinct else changes.keys() & {spot.path}:
-            if may_move(spot.path, path):
-                before, after = (self._versions.at(path, blob) for blob in changes[path])
-                found += [new.spot for new in _new_copies(old, before, after) if distinct or new.name == old.name]
-        return found
+        changes = self._history.changes(step)
+        if spot.path in changes and (restored := self._plainly_in(spot, spot.path, changes[spot.path][1])):
+            return restored
+        old, at = self._versions.shape(spot), self._versions.at
+        paths = [path for path in changes if may_move(spot.path, path)]
+        if not anywhere or len(old.tokens) < _TOO_SHORT_TO_TELL:
+            return []
+        return [new.spot for path in paths for new in _new_copies(old, *(at(path, blob) for blob in changes[path]))]
 
 
 def may_move(path: str, other: str) -> bool:

@@ -10,6 +10,7 @@ from sidegraph.anchors.files import FileSteps
 from sidegraph.anchors.history import History
 from sidegraph.anchors.recognise import Wanted, recognise
 from sidegraph.anchors.search import Search
+from sidegraph.anchors.sketch import Sketch
 from sidegraph.anchors.steps import SymbolSteps
 from sidegraph.anchors.versions import Absent, Spot, Versions
 from sidegraph.anchors.walk import MOST_CANDIDATES, Outcome, Walker
@@ -31,17 +32,25 @@ class Tracker:
     def place(self, anchor: Anchor) -> Place:
         if anchor["kind"] == "folder":
             return self._folder(anchor)
-        path = anchor["path"]
-        if path in self._tree.files:
-            try:
-                for spot in self._recognise(anchor, self._tree.files[path]):
+        try:
+            for spot in self._recognise(anchor, self._tree.files.get(anchor["path"], "")):
+                if spot.symbol or self._is_same_file(anchor, spot):
                     return self._found(spot)._replace(basis="file")
-            except Absent:  # Outside a sparse checkout of a partial clone.
-                return _unchecked(_recorded(anchor))
-        outcome = None
-        with contextlib.suppress(Absent):
-            outcome = self._by_history(anchor)
-        return self._describe(anchor, outcome or self._by_fingerprint(anchor))
+            outcome = None
+            with contextlib.suppress(Absent):
+                outcome = self._by_history(anchor)
+            return self._describe(anchor, outcome or self._by_fingerprint(anchor))
+        except Absent:  # Its file is outside a sparse checkout of a partial clone, or is a submodule.
+            return _unchecked(_recorded(anchor))
+
+    def _is_same_file(self, anchor: Anchor, spot: Spot) -> bool:
+        """If not, history tells whether it was rewritten, or moved and left its path to another."""
+        fingerprint = Wanted.of(anchor).fingerprint
+
+        def compare() -> bool:
+            return Sketch.parse(fingerprint).likeness(self._versions.at(spot.path, spot.blob).features) > 0.3
+
+        return not fingerprint or self._versions.remember("", ("same file", fingerprint, spot.blob), compare)
 
     def _recognise(self, anchor: Anchor, blob: str) -> list[Spot]:
         path = anchor["path"]
@@ -98,9 +107,8 @@ class Tracker:
         if spot.symbol:
             return Place("found", spot.path, spot.symbol, spot.line, spot.end_line, spot.hash)
         try:
-            found = self._versions.remember(
-                "", ("hash", spot.blob), lambda: self._versions.at(spot.path, spot.blob).hash
-            )
+            at = self._versions.at
+            found = self._versions.remember("", ("hash", spot.blob), lambda: at(spot.path, spot.blob).hash)
         except Absent:
             found = ""
         return Place("found", spot.path, hash=found or None)
@@ -128,7 +136,7 @@ class Tracker:
         """Its file, wherever that went, or else the nearest folder that is left."""
         if last.symbol and last.path not in self._tree.files:
             with contextlib.suppress(Absent):
-                outcome = self._by_history(Anchor(kind="file", path=last.path, commit="")) if last.blob else None
+                outcome = self._by_history(Anchor(kind="file", path=last.path)) if last.blob else None
                 if outcome and outcome.sure:
                     return outcome.spots[0].path
         path = last.path

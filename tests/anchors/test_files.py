@@ -14,6 +14,7 @@ def moved(folder, paths=CODE):
 
 CASES = {
     "edited": ("app.yaml", {"app.yaml": CONFIG + "x: 1\n"}, "drifted app.yaml"),
+    "rewritten": ("app.yaml", {"app.yaml": "x: 1\n"}, "drifted app.yaml"),
     "renamed": ("app.yaml", {"app.yaml": None, "etc/prod.yml": CONFIG}, "current etc/prod.yml"),
     "renamed and edited": ("app.yaml", {"app.yaml": None, "prod.yaml": CONFIG + "x: 1\n"}, "drifted prod.yaml"),
     "removed": ("app.yaml", {"app.yaml": None, "etc/app.yaml": "name: other\n"}, "lost "),
@@ -36,6 +37,13 @@ def test_uncommitted_committed_and_with_no_history(shop, tmp_path, case):
     shop.commit()
     assert where(shop, recorded) == expected
     assert where(shop.clone(tmp_path / "shallow", "--depth=1"), recorded) == expected
+
+
+def test_a_moved_file_is_not_what_takes_its_path(shop):
+    pay, cart = anchor(shop, "shop/pay.py"), anchor(shop, "shop/cart.py")
+    shop.commit(moved("store", ["shop/pay.py", "shop/cart.py"]) | {"shop/pay.py": "from store.pay import *\n"})
+    shop.commit({"shop/cart.py": "WHEELS = 4\n"})
+    assert (where(shop, pay), where(shop, cart)) == ("current store/pay.py", "current store/cart.py")
 
 
 def test_an_empty_file_goes_with_its_neighbours(shop):
