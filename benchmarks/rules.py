@@ -20,6 +20,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import networkx
+
 from sidegraph.exchange import contracts
 from sidegraph.index.core import Index
 
@@ -103,22 +105,21 @@ def against_import_linter(lint: str) -> None:
 
 def against_depcruise(depcruise: str, *folders: str) -> None:
     """Imports are compared one by one, and the indirect rule by its verdict."""
-    zones, pairs = [f"{folder}/**" for folder in folders], {}
-    for at, folder in enumerate(folders):
-        own, below = f"^{folder}/", f"^({'|'.join(folders[at:])})/"
-        cycle = {"from": {"path": own}, "to": {"circular": True, "viaOnly": {"path": own}}}
-        pairs[f"acyclic-{at}"] = {"type": "acyclic", "zones": [zones[at]]}, cycle
-        if at:
-            upward = {"from": {"path": own}, "to": {"path": f"^({'|'.join(folders[:at])})/"}}
-            pairs[f"forbid-{at}"] = {"type": "forbid", "from": [zones[at]], "to": zones[:at]}, upward
-            stray = {"from": {"path": own}, "to": {"pathNot": below, "couldNotResolve": False}}
-            pairs[f"only-{at}"] = {"type": "allow_only", "from": [zones[at]], "to": zones[at:]}, stray
+    zones = [f"{folder}/**" for folder in folders]
+    pairs = {"acyclic": ({"type": "acyclic", "zones": ["**"]}, {"from": {}, "to": {"circular": True}})}
+    for at in range(1, len(folders)):
+        own, above, below = (f"^({'|'.join(each)})/" for each in ([folders[at]], folders[:at], folders[at:]))
+        upward = {"from": {"path": own}, "to": {"path": above}}
+        pairs[f"forbid-{at}"] = {"type": "forbid", "from": [zones[at]], "to": zones[:at]}, upward
+        stray = {"from": {"path": own}, "to": {"pathNot": below, "couldNotResolve": False}}
+        pairs[f"only-{at}"] = {"type": "allow_only", "from": [zones[at]], "to": zones[at:]}, stray
     reach = {"from": {"path": f"^{folders[-1]}/"}, "to": {"path": f"^{folders[0]}/", "reachable": True}}
     pairs["reach"] = {"type": "forbid", "from": zones[-1:], "to": zones[:1], "indirect": True}, reach
     add([{"kind": "constraint", "title": name, "choice": name, "rule": rule} for name, (rule, _) in pairs.items()])
     forbidden = [rule | {"name": name} for name, (_, rule) in pairs.items()]
     options = {"tsPreCompilationDeps": True, "tsConfig": {"fileName": "tsconfig.json"}}
     Path("../cruise.json").write_text(json.dumps({"forbidden": forbidden, "options": options}))
+    missed: list[int] = []
     files = {folder: sorted(Path(folder).rglob("*.ts")) for folder in folders}
 
     def seed(chance: random.Random) -> tuple[Path, str]:
@@ -128,18 +129,31 @@ def against_depcruise(depcruise: str, *folders: str) -> None:
         return (source, chance.choice(forms).format(module)) if source != target else seed(chance)
 
     def theirs() -> set:
-        found = json.loads(run(depcruise, *folders, "-c", "../cruise.json", "-T", "json"))["summary"]["violations"]
-        named = [(each["rule"]["name"], each["from"], each["to"]) for each in found]
-        return {"reach" if finding[0] == "reach" else finding for finding in named}
+        """Its search misses some imports that lie on a cycle of its own graph, so networkx adds those."""
+        found = json.loads(run(depcruise, *folders, "-c", "../cruise.json", "-T", "json"))
+        imports = [(module["source"], each) for module in found["modules"] for each in module["dependencies"]]
+        named = [(rule["name"], path, each["resolved"]) for path, each in imports for rule in each.get("rules", ())]
+        graph = networkx.DiGraph((path, each["resolved"]) for path, each in imports)
+        circular = [("acyclic", path, to) for path, to in graph.edges if networkx.has_path(graph, to, path)]
+        missed.append(len(compared(circular) - compared(named)))
+        return compared(
+            named + circular + [("reach",) for each in found["summary"]["violations"] if each["type"] == "reachability"]
+        )
 
     def ours() -> set:
-        found = [
-            (rule["title"], each) for rule in check() if rule["verdict"] == "violated" for each in rule["evidence"]
-        ]
-        return {"reach" if name == "reach" else (name, each["path"], each["to"]) for name, each in found}
+        violated = [rule for rule in check() if rule["verdict"] == "violated"]
+        return compared([(rule["title"], each["path"], each["to"]) for rule in violated for each in rule["evidence"]])
+
+    def compared(found: list[tuple]) -> set:
+        return {
+            "reach" if each[0] == "reach" else each
+            for each in found
+            if each[0] == "reach" or each[1].startswith(folders)
+        }
 
     print(f"{len(pairs)} rules over {sum(map(len, files.values()))} files")
     trials(seed, theirs, ours)
+    print(f"As it is, dependency-cruiser misses {missed[0]} circular imports")
 
 
 def timings(lint: str) -> None:

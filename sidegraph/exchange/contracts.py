@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from sidegraph.errors import SidegraphError
+from sidegraph.index import cards
 from sidegraph.index.core import Index
 from sidegraph.model.records import Json
 from sidegraph.model.text import inline
@@ -40,7 +41,8 @@ def read(index: Index, path: str) -> tuple[list[Json], list[str]]:
             problems.append(f"The contract {name!r} in {inline(path)} was left out: {inline(str(error), 300)}")
         else:
             for part, rule in rules:
-                drafts.append(_draft(path, contract, f"{name}: {part}" if len(rules) > 1 else name) | {"rule": rule})
+                draft = _draft(path, contract, f"{name}: {part}" if len(rules) > 1 else name) | {"rule": rule}
+                drafts.append(draft | {"supersedes": _replaced(index, draft)})
     return drafts, problems
 
 
@@ -199,6 +201,12 @@ def _shared(modules: _Modules, settings: Json, contract: Json) -> Json:
 def _draft(path: str, contract: Json, title: str) -> Json:
     choice = " ".join(_items(contract, "broken_contract_guidance")) or "Keep the imports as the rule says."
     return {"kind": "constraint", "title": title, "choice": choice, "context": f"An import-linter contract in {path}."}
+
+
+def _replaced(index: Index, draft: Json) -> list[str]:
+    """A contract that changed replaces the rule that it gave before."""
+    ids = cards.select(index, "has_rule AND title = ? AND +status = 'accepted'", draft["title"])
+    return [card["id"] for card in cards.cards(index, ids) if card["context"] == draft["context"]]
 
 
 def _items(table: Json, *names: str) -> list[str]:

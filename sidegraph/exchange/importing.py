@@ -99,8 +99,8 @@ def _import_contracts(index: Index, by: Actor, paths: list[str], dry_run: bool) 
     """The new records, which are always drafts; how many were here already; and the problems."""
     read = [contracts.read(index, path) for path in paths]
     drafts, problems = [draft for found, _ in read for draft in found], [each for _, found in read for each in found]
-    stored = {(card["title"], card["choice"]) for card in cards.cards(index, cards.select(index, "has_rule"))}
-    new = [draft for draft in drafts if (draft["title"], draft["choice"]) not in stored]
+    stored = cards.cards(index, cards.select(index, "has_rule AND +status != 'superseded'"))
+    new = [draft for draft in drafts if all(card["rule"] != draft["rule"] for card in stored)]
     if dry_run or not new:
         shown: Json = {"id": None, "status": "proposed", "origin": None, "anchors": []}
         return [draft | shown for draft in new], len(drafts) - len(new), problems

@@ -18,6 +18,11 @@ from sidegraph.rules.evaluate import in_force, judge
 from sidegraph.rules.result import Result
 
 MOST_RECORDS = 20  # In text. JSON has them all.
+_BLANKED = (
+    "SELECT path FROM entries WHERE id IN (SELECT id FROM records WHERE title = '(purged)' AND scope = 'project') "
+    "AND json_extract(body, '$.purged') AND NOT EXISTS "
+    "(SELECT 1 FROM links JOIN entries AS event USING (path) WHERE other = entries.id AND event.kind = 'purge')"
+)
 
 
 class Report(NamedTuple):
@@ -91,9 +96,13 @@ def check(index: Index, base: str | None = None, files: Sequence[str] = (), *, s
     results, records = snapshot.as_if(index, tree, look) if staged else look()
     results = [_changed_first(result, set(changed)) for result in results]
     results.sort(key=lambda result: (not result.blocks, result.verdict == "holds", result.verdict == "unprovable"))
-    damaged = index.db.value("SELECT 1 FROM entries WHERE fault != '' AND scope = 'project'")
+    blanked = [
+        f"{inline(cards.shown_path(index, path))} is a stub, but no purge names it."
+        for path in index.db.column(_BLANKED)
+    ]
+    damaged = blanked or index.db.value("SELECT 1 FROM entries WHERE fault != '' AND scope = 'project'")
     changes = rule_changes.since(index, start, only_losses=base is None)
-    return Report(results, records, changes, [*map(inline, problems), *cards.problems(index)], bool(damaged))
+    return Report(results, records, changes, [*map(inline, problems), *blanked, *cards.problems(index)], bool(damaged))
 
 
 def _changed_first(result: Result, changed: set[str]) -> Result:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sidegraph import __version__
 from sidegraph.health.check import MOST_RECORDS, Report
+from sidegraph.index.core import STORE
 from sidegraph.model.records import Json
 from sidegraph.model.text import count, inline, printable
 from sidegraph.recall import render
@@ -15,7 +16,7 @@ from sidegraph.rules.wording import describe
 
 _SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _IN_MESSAGES, _IN_PROPERTIES = "%\r\n", "%\r\n:,"
-_STORE = ("sidegraph-store", "The store can be trusted", ".sidegraph/config.yaml", 1)
+_STORE = ("sidegraph-store", "Sidegraph's store", STORE, 1)
 
 
 class Remark(NamedTuple):
@@ -86,19 +87,20 @@ def _remarks(report: Report, *, every: bool) -> Iterator[Remark]:
     yield from (Remark("error" if report.damaged else "warning", *_STORE, problem) for problem in report.problems)
     for change in report.changes:
         level = "error" if change.blocks else "note" if change.change == "added" else "warning"
-        yield Remark(level, change.id, inline(change.title, 160), *_STORE[2:], change.text())
+        yield Remark(level, change.id, inline(change.title, 160), _stored(change.id, change.created), 1, change.text())
     for result in report.rules:
         yield from _of_rule(result, result.evidence if every else result.telling())
 
 
 def _of_rule(result: Result, evidence: Sequence[Finding]) -> Iterator[Remark]:
     level, subject = "error" if result.blocks else "warning", (result.card["id"], inline(result.card["title"], 160))
+    stored = _stored(result.card["id"], result.card["created"])
     if result.disabled:
-        yield Remark(level, *subject, *_STORE[2:], f"{subject[1]}: {inline(result.reason, 600)}")
+        yield Remark(level, *subject, stored, 1, f"{subject[1]}: {inline(result.reason, 600)}")
     for finding in evidence if result.verdict != "holds" else ():
         message = f"{subject[1]} is {result.verdict}: {complaint(finding)}. Why: {result.why}"
         yield Remark(level, *subject, finding.path, finding.line, message, finding)
-    yield from (Remark("note", *subject, *_STORE[2:], line) for line in result.upkeep())
+    yield from (Remark("note", *subject, stored, 1, line) for line in result.upkeep())
 
 
 def _touches(report: Report) -> Iterator[Remark]:
@@ -107,6 +109,10 @@ def _touches(report: Report) -> Iterator[Remark]:
         for anchor in sorted(in_files, key=lambda anchor: anchor["state"] == "current")[:1]:
             message = f"{render.headline(card).removeprefix('- ')}. {inline(card.get('choice', ''), 400)}".strip()
             yield Remark("note", card["id"], inline(card["title"], 160), anchor["path"], anchor["line"] or 1, message)
+
+
+def _stored(record: str, created: str) -> str:
+    return f"{STORE}/records/{created[:7]}/constraint-{record}.json"
 
 
 def _result(remark: Remark) -> Json:

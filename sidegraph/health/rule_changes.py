@@ -33,6 +33,7 @@ class Change(NamedTuple):
     change: str
     """A key of `_DEEDS`."""
     rule: Json
+    created: str
     blocks: bool
 
     def text(self) -> str:
@@ -93,7 +94,7 @@ def _compare(then: "dict[str, Standing]", now: "dict[str, Standing]") -> Iterato
             uses_domains = any(zone.startswith("domain:") for zone in zones.named(rule))
             if deed := _deed(old, new, rezoned and uses_domains):
                 blocks = deed == "removed" and is_mandatory(rule)
-                yield Change((new or either).id, title_of(either.record), deed, rule, blocks)
+                yield Change((new or either).id, title_of(either.record), deed, rule, either.record["created"], blocks)
 
 
 def _among(side: "dict[str, Standing]", standing: "Standing") -> "Standing | None":

@@ -27,11 +27,7 @@ def ban_of(code: Code, rule: Json) -> Ban:
         return _layers(code, rule)
     source, target = code.zone_of(rule["from"]), code.zone_of(rule["to"])
     if rule["type"] == "forbid":
-        # Files that lie on both sides may import each other.
-        return Ban(
-            cache(lambda node: sides if any(sides := (bool(source(node)), bool(target(node)))) else None),
-            lambda one, other: one[0] and other[1] and not (one[1] and other[0]),
-        )
+        return _forbid(source, target)
     packages_count = any(zone.startswith(PACKAGE) for zone in rule["to"])
 
     def label(node: str) -> str:
@@ -62,6 +58,17 @@ def unplaced(code: Code, rule: Json) -> Iterator[Finding]:
     for path in zones.files(code, rule, rule["exhaustive"]):
         if label(path) is None:
             yield Finding(path, 1, "", keys=frozenset({(path, "")}), why="it lies in no layer")
+
+
+def _forbid(source: Callable[[str], str], target: Callable[[str], str]) -> Ban:
+    """Where `from` and `to` overlap, the files of one zone may still import each other."""
+
+    @cache
+    def label(node: str) -> tuple[bool, str] | None:
+        checked, zone = bool(source(node)), target(node)
+        return (checked, zone and part_of(zone, node)) if checked or zone else None
+
+    return Ban(label, lambda one, other: one[0] and bool(other[1]) and one != other)
 
 
 def _layers(code: Code, rule: Json) -> Ban:

@@ -120,3 +120,14 @@ def test_a_contract_that_has_no_rule_is_named_and_the_rest_are_read(app):
 def test_a_file_that_cannot_be_read_is_named(app, name, text):
     drafts, (problem,) = read(app, name, text)
     assert drafts == [] and f"{name} cannot be read" in problem
+
+
+def test_import_gives_drafts_once_and_a_changed_contract_replaces_its_rule(app):
+    good = TOML.partition('\n[[tool.importlinter.contracts]]\nname = "Custom"')[0]
+    for text in (good, good.replace("app.web.views", "app.web")):
+        app.write({"pyproject.toml": text})
+        (draft,) = app.json("import", "pyproject.toml")["records"]
+        assert draft["status"] == "proposed"
+        app.run("ratify", "--all")
+        app.run("import", "pyproject.toml")
+        assert [card["id"] for card in app.json("list")["records"]] == [draft["id"]]

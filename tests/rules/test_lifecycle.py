@@ -176,6 +176,16 @@ def test_a_damaged_edited_or_deleted_file_blocks(app, section, harm):
     assert app.json("check", "--base", "HEAD~", code=1)["verdict"] == "blocked"
 
 
+def test_a_stub_with_no_purge_behind_it_blocks(app):
+    rule = app.rule(NO_WEB)
+    base = app.commit()
+    (path,) = (app.path / ".sidegraph/records").rglob("*.json")
+    app.commit({path: '{"format": 1, "kind": "constraint", "purged": true}'})
+    assert app.json("check", code=1)["verdict"] == "blocked"
+    app.run("purge", rule, "--yes")
+    assert [each["change"] for each in app.json("check", "--base", base)["rule_changes"]] == ["retired"]
+
+
 def test_no_policy_reshapes_a_domain_under_a_rule(app):
     app.write({".sidegraph/config.yaml": "ratify_policy: auto-all\n"})
     domain = {"kind": "domain", "slug": "core", "title": "Core", "paths": CORE}

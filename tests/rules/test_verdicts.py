@@ -49,6 +49,13 @@ def test_files_on_both_sides_may_import_each_other(app):
     assert app.outcome()[2] == [("app/util.py", 1, "app/db/rows.py")]
 
 
+@pytest.mark.parametrize("zones", [CORE + DB, ["app/*", "!app/web"]])
+def test_zones_on_both_sides_may_not_import_each_other(app, zones):
+    app.rule({"type": "forbid", "from": zones, "to": zones})
+    app.write({"app/db/more.py": "import app.db.rows\n"})
+    assert app.outcome()[2] == [("app/core/orders.py", 3, "app/db/rows.py")]
+
+
 @pytest.mark.parametrize(("packages", "lines"), [([], [1]), (["package:attrs"], [1, 2])])
 def test_allow_only_limits_packages_once_it_names_one(app, packages, lines):
     app.rule({"type": "allow_only", "from": CORE, "to": DB + packages})
