@@ -55,9 +55,9 @@ class Git:
     def text(self, *args: str, check: bool = True) -> str:
         return decode(self.run(*args, check=check)).rstrip("\n")
 
-    def fields(self, *args: str) -> list[str]:
+    def fields(self, *args: str, check: bool = True) -> list[str]:
         """The output of a command that was given `-z`."""
-        return decode(self.run(*args)).split("\0")[:-1]
+        return decode(self.run(*args, check=check)).split("\0")[:-1]
 
     def commit(self, ref: str) -> str:
         """The commit that a user's ref names."""

@@ -84,11 +84,19 @@ def checked(given: Any) -> Json:
 
 def _json(text: str, name: str, lines_before: int) -> Any:
     try:
-        return json.loads(text)
+        return json.loads(text, object_pairs_hook=_object)
     except json.JSONDecodeError as error:
         return SidegraphError(f"{name}, line {lines_before + error.lineno}, is not valid JSON: {error.msg}.")
     except (RecursionError, ValueError):
         return SidegraphError(f"{name}, line {lines_before + 1}, is nested too deeply or has too long a number.")
+
+
+def _object(pairs: list[tuple[str, Any]]) -> Json:
+    """JSON would keep the last of two equal names. The second gets a name that `checked` refuses."""
+    found: Json = {}
+    for name, value in pairs:
+        found[f"{name} (given twice)" if name in found else name] = value
+    return found
 
 
 def _unwrapped(item: Any) -> Iterator[Any]:

@@ -33,11 +33,13 @@ _COLOURS = {
 
 
 @contextlib.contextmanager
-def opened() -> Iterator[Index]:
+def opened(*, rebuild: bool = False) -> Iterator[Index]:
     """The index of the current repository, with everything checked."""
     bar = _Bar()
     try:
         with Index(".", trust.session(), bar.update) as index:
+            if rebuild:
+                index.rebuild()
             yield index.refresh()
     finally:
         bar.clear()

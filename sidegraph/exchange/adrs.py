@@ -88,7 +88,8 @@ def _first_committed(index: Index, paths: Collection[str]) -> dict[str, str]:
         return {}
     log = ("log", "--no-renames", "--diff-filter=A", "--name-only", "-z", "--format=/%as", "--no-show-signature")
     days, day = {}, ""
-    for field in index.git.fields(*log, "--", *(f":(literal){folder}" for folder in sorted(folders))):
+    places = (f":(literal){folder}" for folder in sorted(folders))
+    for field in index.git.fields(*log, "--", *places, check=False):  # A partial clone may lack old trees.
         if field.startswith("/"):
             day = field[1:]
         else:

@@ -70,14 +70,6 @@ def facts_of(tree: "Tree", path: str, cache: "Cache") -> Facts:
     return from_plain(dict(plain_facts(tree, [path], cache))[path])
 
 
-def cached_facts(path: str, blob: str, cache: "Cache") -> Facts | None:
-    """None if that version of the file was never parsed."""
-    if not language_for(path):
-        return Facts()
-    plain = cache.get(_cache_key(path, blob))
-    return from_plain(plain) if plain else None
-
-
 def plain_facts(tree: "Tree", paths: Iterable[str], cache: "Cache") -> Iterator[tuple[str, Plain]]:
     """For files of the tree in known languages, in any order."""
     from sidegraph.worktree import is_blob  # It loads `subprocess`, which `language_of` must not.

@@ -1,7 +1,6 @@
 """Bringing everything derived up to date, and saying what was found."""
 
 from collections import Counter
-from functools import partial
 from typing import NamedTuple
 
 from sidegraph.index import cards, places
@@ -40,11 +39,7 @@ class Summary(NamedTuple):
         return "\n".join(lines)
 
 
-def sync(index: Index, *, rebuild: bool = False, pin_by: Actor | None = None) -> Summary:
-    if rebuild:
-        with index.db.exclusive():
-            index.db.rebuild()
-        index.graph.rebuild(index.tree, index.cache, partial(index.progress, "Reading code"))
+def sync(index: Index, *, pin_by: Actor | None = None) -> Summary:
     files = index.fresh_graph().files()
     moved = [
         {

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable, Collection
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from sidegraph import __version__
@@ -86,13 +86,19 @@ class Index:
 
         update.everything(self, paths)
 
+    def rebuild(self) -> None:
+        """Build the index and the graph again from nothing, without reading the old ones."""
+        with self.db.exclusive():
+            self.db.rebuild()
+        self.graph.rebuild(self.tree, self.cache, partial(self.progress, "Reading code"))
+
     def glance(self, paths: Collection[str] = ()) -> Index:
         """Check HEAD, the stores' folders and `paths`, at a cost that does not grow with the repository."""
         if self.scanned:
             return self
         if not stamps.hold(self.meta("git_stamps")):
             self.update(paths)
-        elif changed := self._changed(paths):
+        elif changed := self.changed(paths):
             from sidegraph.index import update
 
             update.some_files(self, changed)
@@ -114,7 +120,7 @@ class Index:
         code = self.db.column(
             f"SELECT path FROM slots WHERE record {AMONG} AND kind NOT IN ('folder', 'domain')", listed
         )
-        if self._changed(code):
+        if self.changed(code):
             self.glance(code)
         elif not stamps.hold(stored):
             self.reread(every_file=True)
@@ -179,10 +185,11 @@ class Index:
         if not self.scanned:
             self.update()
         if self._graphed is not self.scanned:
-            self.graph.update(self.tree, self.cache, lambda done, total: self.progress("Reading code", done, total))
+            self.graph.update(self.tree, self.cache, partial(self.progress, "Reading code"))
             self._graphed = self.scanned
         return self.graph
 
-    def _changed(self, paths: Collection[str]) -> list[str]:
+    def changed(self, paths: Collection[str]) -> list[str]:
+        """Those that may differ from what the index last saw."""
         known = dict(self.db.rows(f"SELECT path, stamp FROM files WHERE path {AMONG}", json.dumps(list(paths))))
         return [p for p in paths if p and stamps.stamp(os.path.join(self.root, p)) != known.get(p, stamps.MISSING)]

@@ -26,6 +26,12 @@ def forget(index: Index, changed: Collection[str], *, head_moved: bool) -> None:
         index.db.rows(sql + "basis IN ('tree', 'history')")
 
 
+def found_in(index: Index, files: Collection[str]) -> set[tuple[int, str, str | None]]:
+    """Each anchor whose code is in one of these files, with its place."""
+    sql = f"SELECT rowid, path, symbol FROM slots WHERE path {AMONG} AND state IN {LIVE}"
+    return set(index.db.rows(sql, json.dumps(list(files))))
+
+
 def pending(index: Index) -> bool:
     return bool(index.db.value("SELECT 1 FROM slots WHERE basis IS NULL LIMIT 1"))
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection
 from sidegraph.git import Git, encode
 from sidegraph.index import files, places, stamps
 from sidegraph.index.core import STORE, Index
-from sidegraph.worktree import Tree, blob_ids, scan
+from sidegraph.worktree import blob_ids, scan
 
 _HEAD_FILES = ("shallow", "info/sparse-checkout", "HEAD", "packed-refs", "reftable/tables.list")
 
@@ -38,26 +38,28 @@ def everything(index: Index, asked: Collection[str] = ()) -> None:
     index.db.write(work)
 
 
-def some_files(index: Index, changed: Collection[str]) -> None:
-    """After an ordinary edit, look at those files alone. If code may have come or gone, look everywhere."""
+def some_files(index: Index, asked: Collection[str]) -> None:
+    """After an ordinary edit, look only at those files and at anchored ones, whose code may have moved into them.
+    If a file came or went, or an anchor's code is no longer where it was, look everywhere."""
     since = time.time_ns()
 
     def work() -> bool:
         before = files.last_seen(index)
+        anchored = [path for path in index.db.column("SELECT DISTINCT path FROM slots") if path in before.files]
+        changed = {*asked, *index.changed(anchored)}
         known = [path for path in changed if path in before.files]
         blobs = blob_ids(index.git, known)
         edited = {path for path in known if blobs.get(path) != before.files[path]}
-        tree = before._replace(files={**before.files, **blobs}, dirty=before.dirty | edited)
         if len(blobs) < len(known) or not _ignored(index, [path for path in changed if path not in before.files]):
             return False
-        if not all(_same_symbols(index, path, before, tree) for path in edited):
-            return False
-        files.restamp(index, tree, changed, since)
+        index.seen = before._replace(files={**before.files, **blobs}, dirty=before.dirty | edited)
+        found = places.found_in(index, edited)
+        files.restamp(index, index.seen, changed, since)
         places.forget(index, edited, head_moved=False)
-        index.seen = tree
-        return places.follow_pending(index, tree)
+        places.follow_pending(index, index.seen)
+        return found <= places.found_in(index, edited)
 
-    _or_everything(index, work, changed)
+    _or_everything(index, work, asked)
 
 
 def stores(index: Index, *, every_file: bool) -> None:
@@ -98,14 +100,6 @@ def _ignored(index: Index, paths: list[str]) -> bool:
     listing = encode("".join(f"{path}\0" for path in paths))
     ignored = index.git.run("check-ignore", "-z", "--stdin", stdin=listing, check=False) if paths else b""
     return ignored.count(0) == len(paths)
-
-
-def _same_symbols(index: Index, path: str, before: Tree, after: Tree) -> bool:
-    from sidegraph.graph.extract import cached_facts, facts_of
-
-    old = cached_facts(path, before.files[path], index.cache)
-    new = facts_of(after, path, index.cache)
-    return old is not None and [symbol.name for symbol in old.symbols] == [symbol.name for symbol in new.symbols]
 
 
 def _head_files(git: Git) -> list[str]:

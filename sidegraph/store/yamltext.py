@@ -18,6 +18,9 @@ class _Loader(yaml.SafeLoader):
         event = self.peek_event()  # type: ignore[no-untyped-call]
         if event.anchor or getattr(event, "tag", None):  # YAML would drop the first word of `&mut self`.
             raise yaml.MarkedYAMLError(problem="quote text that starts with *, & or !", problem_mark=event.start_mark)
+        end = event.end_mark
+        if getattr(event, "style", "") is None and re.match(" #[0-9]", end.buffer[end.pointer : end.pointer + 3]):
+            raise yaml.MarkedYAMLError(problem="quote text that holds #, which starts a comment", problem_mark=end)
         return super().compose_node(parent, index)
 
     def fetch_flow_collection_start(self, TokenClass: Any) -> None:

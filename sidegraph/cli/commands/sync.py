@@ -12,6 +12,6 @@ from sidegraph.health.sync import sync
 @json_option
 def command(pin: bool, rebuild: bool, quiet: bool, as_json: bool) -> None:
     """Bring the graph and the index up to date, and report what moved."""
-    with opened() as index:
-        summary = sync(index, rebuild=rebuild, pin_by=trust.caller(index) if pin else None)
+    with opened(rebuild=rebuild) as index:
+        summary = sync(index, pin_by=trust.caller(index) if pin else None)
     report(as_json, summary._asdict(), "" if quiet else summary.text())
