@@ -17,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
@@ -28,6 +29,11 @@ from sidegraph.index.core import Index
 BIN = Path(sys.executable).parent
 SEEDED = 20
 RUNS = 11
+EDITS = {
+    "a harmless edit": "# {}\n",
+    "a violation": "import django.contrib.admin  # {}\n",
+    "a violation in a new function": "def seeded_{}():\n    import django.contrib.admin\n",
+}
 
 
 def run(*command: object, stdin: str = "", **variables: str) -> str:
@@ -157,7 +163,7 @@ def against_depcruise(depcruise: str, *folders: str) -> None:
 
 
 def timings(lint: str) -> None:
-    """Twenty contracts, with today's violations frozen. Each run follows an edit that breaks one."""
+    """Twenty contracts, with today's violations frozen. Each run follows one edit, and the commands take turns."""
     Path(".importlinter").write_text(_django_contracts())
     add_contracts()
     run(BIN / "sidegraph", "freeze", *(rule["id"] for rule in check()))
@@ -171,19 +177,25 @@ def timings(lint: str) -> None:
         "post-edit hook": ([BIN / "sidegraph-hook", "claude-code"], "django/utils/text.py"),
     }
     source = path.read_text()
-    for name, (command, proof) in commands.items():
-        for added in ("import django.contrib.admin", "SEEDED = 1"):
-            cpu, wall = [], []
-            for number in range(RUNS):
-                path.write_text(f"{source}{added}  # {name} {number}\n")
-                stdin = json.dumps(event | {"cwd": os.getcwd(), "session_id": f"{number}{len(added)}"})
-                before, started = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
-                output = run(*command, stdin=stdin, PYTHONPATH=os.getcwd())
-                cpu.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
-                wall.append(time.perf_counter() - started)
-                assert proof in output or "import" not in added, output
-            medians = (round(1000 * statistics.median(each)) for each in (cpu, wall))
-            print("{} after `{}`: {} ms of CPU, {} ms".format(name, added, *medians))
+    for label, added in EDITS.items():
+        taken = defaultdict(list)
+        for number, (name, (command, proof)) in enumerate(list(commands.items()) * RUNS):
+            path.write_text(source + added.format(number))
+            stdin = json.dumps(event | {"cwd": os.getcwd(), "session_id": f"{number}x{len(added)}"})
+            time.sleep(0.05)
+            before, started = _cpu(), time.perf_counter()
+            output = run(*command, stdin=stdin, PYTHONPATH=os.getcwd())
+            taken[name].append((_cpu() - before, time.perf_counter() - started))
+            assert proof in output or "import" not in added, output
+            path.write_text(source)
+            run(*command, stdin=stdin, PYTHONPATH=os.getcwd())
+        for name, times in taken.items():
+            cpu, wall = (round(1000 * statistics.median(each)) for each in zip(*times, strict=True))
+            print(f"{name} after {label}: {cpu} ms of CPU, {wall} ms")
+
+
+def _cpu() -> float:
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 def _django_contracts() -> str:

@@ -39,11 +39,21 @@ def previews(index: Index, ids: Sequence[str]) -> list[str]:
         lines = [result.preview()]
         if unseen := vetting.unseen_packages(index, card["rule"]):
             lines.append(f"Nothing imports {inline(', '.join(unseen), 200)}. Spell a package as an import does.")
+        if result.verdict == "missing" and "target" in card["rule"]:
+            lines += _nearest(index, card["rule"]["target"])
         if result.verdict == "violated":
             command = "freeze" if card["status"] == "accepted" else "ratify --freeze --accept"
             lines.append(f"A person can tolerate these, and stop only new ones, with `sidegraph {command} {short}`.")
         notes.append("\n  ".join(lines))
     return notes
+
+
+def _nearest(index: Index, target: str) -> list[str]:
+    try:
+        targets.exact(index, target)
+    except NotFound as error:
+        return [str(error)]
+    return []
 
 
 def _followed(index: Index, target: str, earlier: Sequence[Json]) -> str:

@@ -1,5 +1,6 @@
 """The one evaluator. A rule is in force exactly while its decision is."""
 
+import json
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from sidegraph.rules.openings import harmless_families, is_stranded
 from sidegraph.rules.result import Result
 from sidegraph.rules.sight import Finding, Sight
 from sidegraph.rules.standard import family_of
-from sidegraph.rules.wording import exemption
+from sidegraph.rules.wording import exemption, extensions
 
 NEEDS = ("require", "exists")
 
@@ -30,7 +31,7 @@ class Violation(NamedTuple):
 
 def in_force(index: Index) -> list[Json]:
     """Oldest first, with the contested ones, which must not vanish from a check."""
-    ids = cards.select(index, "has_rule AND +status IN ('accepted', 'contested') AND scope = 'project'")
+    ids = cards.select(index, "has_rule AND +status IN ('accepted', 'contested') AND +scope = 'project'")
     return cards.cards(index, ids[::-1]) if ids else []
 
 
@@ -46,15 +47,25 @@ def violations(index: Index, paths: Collection[str], *, direct: bool = False) ->
     """The imports of these files that break a rule, in the graph as it stands. With `direct`, no other file is read,
     so those that only start a chain or a cycle are left out."""
     code, found = Code(index), []
-    for card in in_force(index):
+    for card in _accepted(index):
         rule = card["rule"] | ({"indirect": False} if direct else {})
-        wanted = card["status"] == "accepted" and not (direct and rule["type"] == "acyclic")
-        if wanted and (breaches := breaches_of(Sight(code, rule), paths)):
+        if not (direct and rule["type"] == "acyclic") and (breaches := breaches_of(Sight(code, rule), paths)):
             frozen = tolerated(index, card)
             found += [
                 Violation(card["id"], card["title"], *each.chain[0][:3], each.keys <= frozen) for each in breaches
             ]
     return list(dict.fromkeys(found))
+
+
+def governing(index: Index, paths: Collection[str]) -> list[str]:
+    """The ids of the rules that check the imports of any of these files."""
+    code = Code(index)
+
+    def checks(rule: Json) -> bool:
+        own = [path for path in paths if path.endswith(extensions(rule))]
+        return any(any(map(code.zone_of(each), own)) for each in zones.sources(rule))
+
+    return [card["id"] for card in _accepted(index) if checks(card["rule"])]
 
 
 def judge(code: Code, card: Json) -> Result:
@@ -96,6 +107,12 @@ def breaches_of(sight: Sight, only: Collection[str] | None = None) -> list[Findi
     if only is None and "exhaustive" in rule:
         breaches += bans.unplaced(code, rule)
     return sorted(breaches, key=lambda each: (len(each.chain), each.path, each.line, each.to))
+
+
+def _accepted(index: Index) -> list[Json]:
+    """Without their anchors and evidence, which the tool hook has no time for."""
+    sql = "SELECT card FROM records CROSS JOIN cards USING (id) WHERE has_rule AND +status = 'accepted' ORDER BY id"
+    return [card for card in map(json.loads, index.db.column(sql)) if card["scope"] == "project"]
 
 
 def _banned(code: Code, card: Json) -> Result:

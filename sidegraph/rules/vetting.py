@@ -17,7 +17,7 @@ from sidegraph.rules.openings import openings
 from sidegraph.rules.result import Result
 from sidegraph.rules.sight import Sight
 from sidegraph.rules.wording import describe, is_indirect
-from sidegraph.store.schema import complaint
+from sidegraph.store.schema import complaint, schema
 
 _EXAMPLES = {
     "forbid": '"from": ["shop/core/**"], "to": ["shop/web/**", "package:requests"]',
@@ -31,7 +31,7 @@ _MOST_TRIALS = 50
 
 
 def check_shape(rule: Any) -> None:
-    problem = complaint("rule", rule) or next(_odd_zones(rule), "")
+    problem = _stray_field(rule) or complaint("rule", rule) or next(_odd_zones(rule), "")
     if problem:
         kind = rule.get("type") if isinstance(rule, dict) else None
         kind = kind if kind in list(_EXAMPLES) else "forbid"
@@ -76,6 +76,14 @@ def unseen_packages(index: Index, rule: Json) -> list[str]:
     code.load(files := list(code.files) if named else [])
     imported = {hop.to for path in files for hop in code.imports(path)}
     return [zone for zone in named if not any(map(code.zone_of([zone]), imported))]
+
+
+def _stray_field(rule: Any) -> str:
+    for case in schema("rule")["allOf"] if isinstance(rule, dict) else ():
+        kind, fields = case["if"]["properties"]["type"]["const"], case["then"]["propertyNames"]["enum"]
+        if rule.get("type") == kind and (stray := [str(name) for name in rule if name not in fields]):
+            return f"{kind} has no field {inline(stray[0], 40)!r}. Its fields are {', '.join(fields)}"
+    return ""
 
 
 def _odd_zones(rule: Json) -> Iterator[str]:

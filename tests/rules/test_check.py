@@ -126,3 +126,10 @@ def test_a_violated_rule_is_recalled_first(app):
         app.write({"app/core/leak.py": source} if source else {})
         with Index(str(app.path)) as index:
             assert (push(index, [Spot("file", "app/core/leak.py")], (), 2000, 3).ids[0] == rule) is pushed
+
+
+def test_a_rule_is_pushed_with_the_files_that_it_checks(app):
+    rule = app.rule(NO_WEB)
+    with Index(str(app.path)) as index:
+        pushed = [push(index, [Spot("file", path)], (), 2000, 3).ids for path in (ORDERS, "app/web/views.py")]
+    assert pushed == [[rule], []]
