@@ -44,9 +44,9 @@ def main():
         for commit in reversed(commits[:: len(commits) // STAGES + 1]):
             git(warm, "checkout", "-q", commit)
             followed = anchors_by_title(warm)
-        began = time.perf_counter()
+        began, used = time.perf_counter(), sum(os.times()[:4])
         found = anchors_by_title(fresh)
-        seconds = time.perf_counter() - began
+        seconds, used = time.perf_counter() - began, sum(os.times()[:4]) - used
         print(f"{git(warm, 'rev-list', '--count', f'{start}..HEAD')} commits, {len(found)} anchors")
     differing = [title for title in found | followed if found.get(title) != followed.get(title)]
     print(
@@ -54,7 +54,7 @@ def main():
             f"{count} {state}" for state, count in Counter(each["state"] for each in found.values()).most_common()
         )
     )
-    print(f"{len(differing)} differ; the fresh clone took {seconds:.1f} s")
+    print(f"{len(differing)} differ; the fresh clone took {seconds:.1f} s, with {used:.1f} s of CPU")
     sys.exit(bool(differing))
 
 

@@ -10,6 +10,7 @@ from sidegraph.errors import SidegraphError
 from sidegraph.git import Git, ObjectReader, decode, encode
 
 MAX_BYTES = 2 << 20  # A larger file can be anchored, but is never read.
+_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\r": "\\r", "\n": "\\n"})  # As git unquotes a path.
 CODE = ("--", ".", ":(exclude).sidegraph")
 
 
@@ -53,11 +54,11 @@ def blob_ids(git: Git, paths: Iterable[str]) -> dict[str, str]:
     for path in paths:
         if (found := _regular(git.root, path)) and found.st_size > MAX_BYTES:
             large[path] = f"large-{found.st_size}-{found.st_mtime_ns}"  # Hashing it on every call would be slow.
-        elif found and "\n" not in path and os.access(os.path.join(git.root, path), os.R_OK):
+        elif found and os.access(os.path.join(git.root, path), os.R_OK):
             small.append(path)
     if not small:
         return large
-    listing = encode("".join(f"./{path}\n" for path in small))
+    listing = encode("".join(f'"{path.translate(_ESCAPES)}"\n' for path in small))
     return large | dict(zip(small, decode(git.run("hash-object", "--stdin-paths", stdin=listing)).split(), strict=True))
 
 
