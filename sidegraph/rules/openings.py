@@ -24,7 +24,7 @@ def openings(code: Code, rule: Json) -> Iterator[list[Hop]]:
     ban = bans.ban_of(code, rule)
 
     def sort(node: str) -> Hashable:
-        return ban.label(node), family_of(node), *(bool(inside(node)) for inside in exemptions)
+        return ban.label(node), family_of(node), tuple(bool(inside(node)) for inside in exemptions)
 
     targets = _one_of_each(filter(ban.label, _targets(code, rule)), sort)
     for source in _one_of_each(sources, sort):
