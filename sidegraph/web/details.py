@@ -17,7 +17,7 @@ from sidegraph.rules import vetting
 from sidegraph.rules.wording import describe
 from sidegraph.web import lists
 
-_LINES = 40
+_LINES = 25
 _CANDIDATE_LINES = 12
 _MOST_EXCERPTS = 8
 
@@ -49,6 +49,8 @@ def sealed(index: Index, id: str) -> Json:
         [(anchor["state"], anchor["changes"], anchor["candidates"]) for anchor in card["anchors"]],
         sorted(key for finding in rule.evidence for key in finding.keys) if rule else [],
     ]
+    for event in card["events"]:
+        del event["records"]  # One verdict may name thousands, and an export would repeat them for each.
     return card | {
         "seal": digest(grounds),
         "sentence": describe(card["rule"]) if card.get("rule") else "",

@@ -4,10 +4,9 @@ import base64
 import hashlib
 import json
 import sys
-from typing import Any
 
 from sidegraph.index import cards
-from sidegraph.index.core import Index
+from sidegraph.index.core import Index, Progress
 from sidegraph.model import clock
 from sidegraph.model.records import Json
 from sidegraph.store.redact import redact
@@ -24,9 +23,9 @@ class _Published(Index):
         return "(scope = 'project')"
 
 
-def exported(root: str) -> tuple[str, int]:
+def exported(root: str, progress: Progress) -> tuple[str, int]:
     """The page, and how many records it holds."""
-    with _Published(root) as index:
+    with _Published(root, progress=progress) as index:
         answers = _answers(index.refresh())
     name = answers["summary"]["name"]
     given = {"name": name, "writable": False, "exported": clock.now()[:10], "answers": answers}
@@ -36,7 +35,10 @@ def exported(root: str) -> tuple[str, int]:
 def _answers(index: Index) -> Json:
     """Problems are left out, since they can name private files."""
     files = lists.files(index, limit=sys.maxsize)
-    records = {record: details.record(index, record) for record in cards.select(index)}
+    ids, records = cards.select(index), {}
+    for done, record in enumerate(ids):
+        index.progress("Exporting records", done, len(ids))
+        records[record] = _without_secrets(details.record(index, record)) | {"draft": None}
     return {
         "summary": lists.summary(index) | {"problems": [], "uncommitted": 0},
         "queue": lists.queue(index, limit=sys.maxsize),
@@ -45,7 +47,7 @@ def _answers(index: Index) -> Json:
         "files": files,
         "rules": lists.rules(index),
         "areas": lists.areas(index),
-        "record": {record: _without_secrets(card) | {"draft": None} for record, card in records.items()},
+        "record": records,
         "file": {row["id"]: details.file(index, row["id"]) | {"text": "", "note": _NO_TEXT} for row in files["rows"]},
     }
 
@@ -53,7 +55,7 @@ def _answers(index: Index) -> Json:
 def _without_secrets(card: Json) -> Json:
     """Records were scanned when they were written, but their code was not."""
 
-    def scanned(place: Any) -> Json:
+    def scanned(place: Json) -> Json:
         return {name: redact(value) if name in ("code", "changes") else value for name, value in place.items()}
 
     anchors = [scanned(each) | {"candidates": list(map(scanned, each["candidates"]))} for each in card["anchors"]]

@@ -49,9 +49,9 @@ def attention(index: Index, offset: int = 0, limit: int = PAGE) -> Json:
     return _page([row(card) for card in troubled(index.refresh())], offset, limit)
 
 
-def suggestions(index: Index, offset: int = 0, limit: int = PAGE) -> Json:
+def suggestions(index: Index) -> Json:
     found = mined(index)
-    return _page([each.json() for each in found.items], offset, limit) | {"notes": found.notes}
+    return {"rows": [each.json() for each in found.items], "notes": found.notes}
 
 
 def records(

@@ -46,6 +46,12 @@ class Server(socketserver.ThreadingTCPServer):
         self.hosts = [f"{host}:{self.server_address[1]}" for host in ("127.0.0.1", "localhost")]
         self.url = f"http://{self.hosts[0]}/{self.token}/"
         self.files = self._files()
+        self.tickets: set[str] = set()
+
+    def ticket(self) -> str:
+        """An address that leads to `url` once. Other users of the machine can read a browser's command line."""
+        self.tickets.add(path := f"/{secrets.token_urlsafe(24)}/")
+        return f"http://{self.hosts[0]}{path}"
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         if not isinstance(sys.exception(), ConnectionError):
@@ -69,6 +75,10 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self) -> None:
+        if self.path in self.server.tickets:
+            self.server.tickets.remove(self.path)
+            self._send(HTTPStatus.SEE_OTHER, "text/plain", "", Location=self.server.url)
+            return
         if (name := self._admitted()) is None:
             return
         if name in self.server.files:
@@ -115,14 +125,14 @@ class _Handler(BaseHTTPRequestHandler):
             raise SidegraphError("The request needs a length and a body in JSON.") from None
 
     def _refuse(self, status: HTTPStatus, message: str) -> None:
-        self.close_connection = True  # Its body may be unread.
-        self._send(status, "application/json", calls.encoded({"error": message}))
+        """It ends the connection, since the request's body may be unread."""
+        self._send(status, "application/json", calls.encoded({"error": message}), Connection="close")
 
-    def _send(self, status: HTTPStatus, kind: str, text: str) -> None:
+    def _send(self, status: HTTPStatus, kind: str, text: str, **more: str) -> None:
         body = text.encode(errors="replace")
         self.send_response(status)
         own = {"Content-Type": f"{kind}; charset=utf-8", "Content-Length": str(len(body))}
-        for name, value in (_HEADERS | own | ({"Connection": "close"} if self.close_connection else {})).items():
+        for name, value in (_HEADERS | own | more).items():
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)

@@ -68,6 +68,11 @@ def test_the_command_is_read_only_for_an_agent(shop, monkeypatch, agent):
     )
 
 
+def test_the_address_for_the_browsers_command_line_works_once(shop, serve):
+    ticket = serve(shop).ticket()
+    assert [request(ticket)[0], request(ticket)[0]] == [303, 403]
+
+
 def test_a_port_in_use_is_named(shop, serve):
     port = serve(shop).server_address[1]
     assert f"Port {port} cannot be used" in shop.run("ui", "--port", port, code=1).output

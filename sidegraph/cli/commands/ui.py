@@ -5,6 +5,7 @@ import click
 
 from sidegraph.capture import trust
 from sidegraph.cli.common import json_option, opened, report
+from sidegraph.index.core import Index
 from sidegraph.model.text import count, inline
 
 
@@ -21,10 +22,10 @@ from sidegraph.model.text import count, inline
 def command(port: int, no_browser: bool, file: Path | None, as_json: bool) -> None:
     """Review drafts and explore the records in a browser."""
     with opened() as index:
+        if file:
+            _export(index, file, as_json)
+            return
         root, by = index.root, trust.caller(index)
-    if file:
-        _export(root, file, as_json)
-        return
     from sidegraph.web.server import Server
 
     with Server(root, by, port) as server, contextlib.suppress(KeyboardInterrupt):
@@ -32,15 +33,15 @@ def command(port: int, no_browser: bool, file: Path | None, as_json: bool) -> No
         text = f"The page is at {server.url}\nCtrl-C stops it.{mode}"
         report(as_json, {"url": server.url, "read_only": server.read_only}, text)
         if by["kind"] == "person" and not no_browser:
-            _open_browser(server.url)
+            _open_browser(server.ticket())
         server.serve_forever()
 
 
-def _export(root: str, file: Path, as_json: bool) -> None:
+def _export(index: Index, file: Path, as_json: bool) -> None:
     from sidegraph.store.whole import write_whole
     from sidegraph.web.export import exported
 
-    page, records = exported(root)
+    page, records = exported(index.root, index.progress)
     write_whole(file, page.encode(errors="replace"))
     text = f"Wrote {inline(str(file))}: {count(records, 'record')}, with excerpts of their code and no private note."
     report(as_json, {"file": str(file), "exported": records}, text)

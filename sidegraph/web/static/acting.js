@@ -8,17 +8,19 @@ import { toast } from "./toast.js";
 const done = [];
 const seals = new Map(); // Of each record, as this page's own latest action left it.
 
-/** It throws if the action is refused. `news` tells the person what was done. */
-export async function send(call, args, news) {
+/** It throws if the action is refused. `news` tells the person what was done, and `after` runs before the view is told. */
+export async function send(call, args, news, after) {
+  const { view, id: shown } = here();
   const result = await whileBusy(() => ask(call, args));
   seals.set(result.id, result.seal);
-  if (result.events.length) done.push({ ...result, news, view: here().view, shown: here().id });
+  if (result.events.length) done.push({ ...result, news, view, shown });
   toast(news, { action: result.events.length > 0 && button("Undo", "u", undo) });
-  announce(result.id);
+  after?.();
+  announce(here().view === view ? result.id : here().id);
 }
 
-export function act(call, args, news) {
-  return send(call, args, news).catch(complain);
+export function act(...given) {
+  return send(...given).catch(complain);
 }
 
 export async function undo() {

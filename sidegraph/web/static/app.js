@@ -24,33 +24,37 @@ const VIEWS = [
   { name: "rules", title: "Rules", key: "l", show: rulesView },
 ].filter(Boolean);
 
+const viewNamed = (wanted) => VIEWS.find(({ name }) => name === wanted);
+
 async function show() {
   const place = here();
-  const view = VIEWS.find(({ name }) => name === place.view);
+  const view = viewNamed(place.view) ?? viewNamed("records");
   const into = h("div.holder");
   fill(byId("view"), into);
   try {
-    if (!view) return await start();
     for (const each of VIEWS) each.tab.ariaCurrent = each === view ? "page" : null;
-    view.tab.scrollIntoView({ block: "nearest", inline: "nearest" });
     await view.show(into, place);
   } catch (error) {
     fill(into, h("div.pane", empty("That cannot be shown", h("p", phrase(error.message)))));
   }
-  recount();
 }
 
 /** It opens on the drafts, if there are any to rule on. */
 async function start() {
-  const { review } = await ask("summary");
-  history.replaceState(null, "", address(review && !given.exported ? "review" : "records"));
-  await show();
+  const { review } = await recount();
+  if (!here().view && review && !given.exported) history.replaceState(null, "", address("review"));
+  show();
 }
 
 async function recount(thorough = false) {
   const summary = await ask("summary", { thorough }).catch((error) => ({ problems: [error.message] }));
-  for (const name of ["review", "attention"]) fill(byId(`${name}-count`), summary[name] > 0 && summary[name].toLocaleString("en"));
-  fill(byId("problems"), summary.problems.map((problem) => h("p", phrase(problem))));
+  for (const name of ["review", "attention"])
+    fill(byId(`${name}-count`), summary[name] > 0 && summary[name].toLocaleString("en"));
+  fill(
+    byId("problems"),
+    summary.problems.map((problem) => h("p", phrase(problem))),
+  );
+  return summary;
 }
 
 function search() {
@@ -65,8 +69,13 @@ function frame() {
     view.tab = h("a", attributes, view.title, h("span.count", { id: `${view.name}-count` }));
   }
   const why = "No person's terminal started this page. To rule on records, run sidegraph ui in your own.";
-  const mode = given.exported ? h("span.badge", `exported ${given.exported}`) : h("span.badge.warn", { title: why }, "read-only");
-  fill(byId("tabs"), VIEWS.map((view) => view.tab));
+  const mode = given.exported
+    ? h("span.badge", `exported ${given.exported}`)
+    : h("span.badge.warn", { title: why }, "read-only");
+  fill(
+    byId("tabs"),
+    VIEWS.map((view) => view.tab),
+  );
   fill(
     byId("tools"),
     button("Search", "/", search, "quiet.to-search"),
@@ -77,10 +86,10 @@ function frame() {
 
 frame();
 listenToKeys();
-addEventListener("hashchange", show);
+addEventListener("hashchange", () => show().then(() => recount()));
 addEventListener("focus", () => recount(true));
 addEventListener("stored", ({ detail }) => {
   document.querySelector(".split")?.dispatchEvent(new CustomEvent("stored", { detail }));
   recount();
 });
-show();
+start();

@@ -2,7 +2,8 @@
 
 import { BOX, arrange } from "./layout.js";
 
-const ARROWS_A_BOX = 2; // More would hide the boxes of a tightly knit code base.
+const LONGEST_TITLE = 20;
+const ARROWS_A_BOX = 1.5; // More would hide the boxes of a tightly knit code base.
 
 export function drawChart(canvas, map, choose) {
   const { nodes, links } = arrange(map);
@@ -26,14 +27,17 @@ export function drawChart(canvas, map, choose) {
   svg.on("click", () => d3.event.defaultPrevented || d3.event.target !== svg.node() || choose());
   const fit = () => fitInto(canvas, nodes, zoom).event(svg);
   place();
-  fit();
+  new ResizeObserver(() => canvas.isConnected && fit()).observe(canvas);
   return { fit, shade: (figure) => shade(boxes, figure), highlight: (slug) => highlight(boxes, arrows, slug) };
 }
 
 function addArrowheads(svg) {
   const heads = svg.append("defs").selectAll("marker").data(["plain", "chosen", "broken"]).enter().append("marker");
   heads.attr({ id: (name) => `${name}-head`, viewBox: "0 0 10 10", refX: 8, refY: 5, orient: "auto" });
-  heads.attr({ markerUnits: "userSpaceOnUse", markerWidth: 10, markerHeight: 10 }).append("path").attr("d", "M0 0L10 5L0 10z");
+  heads
+    .attr({ markerUnits: "userSpaceOnUse", markerWidth: 10, markerHeight: 10 })
+    .append("path")
+    .attr("d", "M0 0L10 5L0 10z");
 }
 
 function addBoxes(scene, nodes, choose) {
@@ -42,11 +46,21 @@ function addBoxes(scene, nodes, choose) {
   boxes.attr({ class: "box", tabindex: 0, role: "button", "aria-label": (node) => node.title });
   boxes.append("rect").attr(outline);
   boxes.append("rect").attr({ ...outline, class: "shade" });
-  boxes.append("text").attr("y", -3).text(({ title }) => (title.length > 19 ? `${title.slice(0, 18)}…` : title));
+  boxes
+    .append("text")
+    .attr("y", -3)
+    .text(({ title }) => shortened(title));
   boxes.append("text").attr({ y: 15, class: "figure" });
   boxes.append("title").text((node) => node.title);
   boxes.on("click", (node) => d3.event.defaultPrevented || choose(node.slug));
   return boxes.on("keydown", (node) => ["Enter", " "].includes(d3.event.key) && choose(node.slug));
+}
+
+/** Paths differ at their ends. */
+function shortened(title) {
+  if (title.length <= LONGEST_TITLE) return title;
+  const tail = title.includes("/") ? `…/${title.split("/").pop()}` : title;
+  return tail.length <= LONGEST_TITLE ? tail : `${tail.slice(0, LONGEST_TITLE - 1)}…`;
 }
 
 function shade(boxes, figure) {
@@ -57,8 +71,14 @@ function shade(boxes, figure) {
 
 function highlight(boxes, arrows, slug) {
   const touches = (link) => link.from === slug || link.to === slug;
-  const near = new Set([slug, ...arrows.data().filter(touches).flatMap((link) => [link.from, link.to])]);
-  const main = (link, rank) => link.violations || rank < ARROWS_A_BOX * boxes.size();
+  const near = new Set([
+    slug,
+    ...arrows
+      .data()
+      .filter(touches)
+      .flatMap((link) => [link.from, link.to]),
+  ]);
+  const main = (link, rank) => link.violations || rank < Math.max(ARROWS_A_BOX * boxes.size(), 15);
   boxes.classed({ chosen: (node) => node.slug === slug, far: (node) => slug && !near.has(node.slug) });
   arrows.classed({ arrow: true, chosen: touches, hidden: (link, rank) => !(slug ? touches(link) : main(link, rank)) });
 }
@@ -71,7 +91,10 @@ function fitInto({ clientWidth: width, clientHeight: height }, nodes, zoom) {
 
 /** Bent a little, so that the two arrows between a pair stay apart. */
 function curve({ source, target }) {
-  const bend = { x: (source.x + target.x) / 2 + (target.y - source.y) / 10, y: (source.y + target.y) / 2 - (target.x - source.x) / 10 };
+  const bend = {
+    x: (source.x + target.x) / 2 + (target.y - source.y) / 10,
+    y: (source.y + target.y) / 2 - (target.x - source.x) / 10,
+  };
   return `M${edgeOf(source, bend)}Q${bend.x},${bend.y} ${edgeOf(target, bend)}`;
 }
 

@@ -5,7 +5,10 @@ import { badge, fileLink, label } from "./marks.js";
 
 /** `styleOf` gives a class for a line's number. */
 export function numbered(lines, first, styleOf = () => "") {
-  return h("div.lines", lines.map((line, at) => h(`div.line.${styleOf(first + at)}`, { "data-n": first + at }, line)));
+  return h(
+    "div.lines",
+    lines.map((line, at) => h(`div.line.${styleOf(first + at)}`, { "data-n": first + at }, line)),
+  );
 }
 
 export function place(anchor, ...controls) {
@@ -46,7 +49,9 @@ function diff(text) {
   const hunks = lines.slice(lines.findIndex((line) => line.startsWith("@@")) + 1);
   const styles = { "+": "added", "-": "removed" };
   const shown = hunks.map((line) =>
-    line.startsWith("@@") ? h("div.line", { "data-n": "⋯" }) : h(`div.line.${styles[line[0]] ?? ""}`, { "data-n": line[0] }, line.slice(1)),
+    line.startsWith("@@")
+      ? h("div.line", { "data-n": "⋯" })
+      : h(`div.line.${styles[line[0]] ?? ""}`, { "data-n": line[0] }, line.slice(1)),
   );
   return h("div.lines.diff", shown);
 }

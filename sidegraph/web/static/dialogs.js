@@ -18,7 +18,7 @@ export function modal(heading, ...content) {
 /** Asks for one line. `submit` takes it, and throws to refuse. */
 export function askLine({ heading, hint, verb, required = false }, submit) {
   const input = h("input", { required, autofocus: true, autocomplete: "off" });
-  form(heading, [h("label", h("span.hint", hint), input)], verb, "Enter", () => submit(input.value));
+  form(heading, [h("label", hint, input)], verb, "Enter", () => submit(input.value));
 }
 
 export function editDraft(draft, heading, verb, submit) {
@@ -30,11 +30,15 @@ export function editDraft(draft, heading, verb, submit) {
     having(LINES).map(([name, title]) => field(name, title, h("input", { value: draft[name] }))),
     DECISIONS.includes(draft.kind) && field("kind", "Kind", h("select", kinds)),
     having(TEXTS).map(([name, title]) => field(name, title, h("textarea", draft[name]))),
-    having(LISTS).map(([name, title]) => field(name, `${title}, one a line`, h("textarea.mono", draft[name].join("\n")))),
+    having(LISTS).map(([name, title]) =>
+      field(name, `${title}, one a line`, h("textarea.mono", draft[name].join("\n"))),
+    ),
     draft.rule && field("rule", "Rule, in JSON", h("textarea.mono", JSON.stringify(draft.rule, null, 2))),
   ];
   const values = () => Object.entries(controls).map(([name, control]) => [name, parsed(name, control.value)]);
-  form(heading, fields, verb, "Ctrl Enter", () => submit({ ...draft, ...Object.fromEntries(values()) })).classList.add("wide");
+  form(heading, fields, verb, "Ctrl Enter", () => submit({ ...draft, ...Object.fromEntries(values()) })).classList.add(
+    "wide",
+  );
 }
 
 function parsed(name, text) {
@@ -45,7 +49,12 @@ function parsed(name, text) {
 function form(heading, fields, verb, keys, submit) {
   const problem = h("p.problem", { role: "alert" });
   const save = h("button.primary", verb, h("kbd", { "aria-hidden": "true" }, keys));
-  const cancel = h("button", { type: "button", onclick: () => dialog.close() }, "Cancel", h("kbd", { "aria-hidden": "true" }, "Esc"));
+  const cancel = h(
+    "button",
+    { type: "button", onclick: () => dialog.close() },
+    "Cancel",
+    h("kbd", { "aria-hidden": "true" }, "Esc"),
+  );
   async function onsubmit(event) {
     event.preventDefault();
     save.disabled = true;
@@ -58,6 +67,9 @@ function form(heading, fields, verb, keys, submit) {
     }
   }
   const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && save.click();
-  const dialog = modal(heading, h("form", { onsubmit, onkeydown }, h("div.fields", fields), problem, h("footer", cancel, save)));
+  const dialog = modal(
+    heading,
+    h("form", { onsubmit, onkeydown }, h("div.fields", fields), problem, h("footer", cancel, save)),
+  );
   return dialog;
 }

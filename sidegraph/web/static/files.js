@@ -2,17 +2,21 @@
 
 import { ask } from "./api.js";
 import { numbered } from "./code.js";
-import { count, empty, h, section } from "./dom.js";
+import { button, count, empty, h, section } from "./dom.js";
 import { marks } from "./marks.js";
 import { phrase } from "./prose.js";
 import { address } from "./route.js";
 import { searchBox } from "./search.js";
 import { showSplit } from "./split.js";
 
+const SHORT = 40; // Lines.
 const wanted = { query: "" };
 
 export function filesView(into, { id, line }) {
-  const head = h("div.head", searchBox("Find a file", wanted, () => split.load()));
+  const head = h(
+    "div.head",
+    searchBox("Find a file", wanted, () => split.load()),
+  );
   const load = (page) => ask("files", { ...wanted, ...page });
   const detail = async (path) => fileView(await ask("file", { path }), path === id ? line : 0);
   const split = showSplit(into, id, { view: "files", noun: "file", anyId: true, head, load, row, detail, nothing });
@@ -20,7 +24,10 @@ export function filesView(into, { id, line }) {
 
 function row({ id, records }) {
   const cut = id.lastIndexOf("/") + 1;
-  return [h("span.title", id.slice(cut)), h("span.meta", records > 0 && h("span", count(records, "record")), h("span.place", id.slice(0, cut)))];
+  return [
+    h("span.title", id.slice(cut)),
+    h("span.meta", records > 0 && h("span", count(records, "record")), h("span.place", id.slice(0, cut))),
+  ];
 }
 
 function fileView(file, wantedLine) {
@@ -28,26 +35,46 @@ function fileView(file, wantedLine) {
   const placed = file.text ? file.stretches.filter((stretch) => stretch.line) : [];
   const others = file.stretches.filter((stretch) => !placed.includes(stretch));
   const lines = file.text.replace(/\r?\n$/, "").split(/\r?\n/);
-  const styleOf = (n) => (n === wantedLine ? "wanted" : placed.some((each) => each.line <= n && n <= each.end_line) ? "governed" : "");
+  const styleOf = (n) =>
+    n === wantedLine ? "wanted" : placed.some((each) => each.line <= n && n <= each.end_line) ? "governed" : "";
   const starts = [...new Set([1, ...placed.map((stretch) => stretch.line)])];
   const parts = starts.map((start, at) => [
     numbered(lines.slice(start - 1, (starts[at + 1] ?? Infinity) - 1), start, styleOf),
     h("div.margin", placed.filter((stretch) => stretch.line === start).map(notes)),
   ]);
+  const jump = (stretch) =>
+    button(stretch.symbol, null, () => parts[starts.indexOf(stretch.line)][0].scrollIntoView(), "chip");
   return h(
     "article.file",
-    h("header", h("h1.path", file.path), h("p.byline", `${count(Object.keys(file.records).length, "record")} on it. ${file.note}`)),
+    h(
+      "header",
+      h("h1.path", file.path),
+      h(
+        "p.byline",
+        `${count(Object.keys(file.records).length, "record")} on it and its folders, counting drafts. ${file.note}`,
+      ),
+    ),
     others.length > 0 && section(file.text ? "On the whole file" : "Records", h("div.notes", others.map(notes))),
+    lines.length > SHORT && section("Jump to", placed.map(jump)),
     file.text && h("div.annotated", parts),
   );
 }
 
 function note(record, { symbol }) {
   const meta = h("span.meta", marks(record), symbol && h("span.place", symbol));
-  return h("a.card", { href: address("records", record.id) }, meta, h("span.title", phrase(record.title)), record.gist && h("span.gist", phrase(record.gist)));
+  return h(
+    "a.card",
+    { href: address("records", record.id) },
+    meta,
+    h("span.title", phrase(record.title)),
+    record.gist && h("span.gist", phrase(record.gist)),
+  );
 }
 
 function nothing() {
   if (wanted.query) return empty("No file matches", h("p", "Type any part of a path."));
-  return empty("No file has a record yet", h("p", "Files with accepted records are listed here, and each record is shown in the margin of its code."));
+  return empty(
+    "No file has a record yet",
+    h("p", "Files with accepted records are listed here, and each record is shown in the margin of its code."),
+  );
 }

@@ -15,9 +15,22 @@ const KEYS = [
 ];
 
 export function showHelp(views) {
-  const line = ([keys, meaning]) => [h("dt", keys.split(" ").map((key) => h("kbd", key))), h("dd", meaning)];
+  const line = ([keys, meaning]) => [
+    h(
+      "dt",
+      keys.split(" ").map((key) => h("kbd", key)),
+    ),
+    h("dd", meaning),
+  ];
   const jumps = views.map(({ key, title }) => [`g ${key}`, `Go to ${title}`]);
   const lists = h("div.keys", h("dl", KEYS.map(line)), h("dl", jumps.map(line)));
-  const dialog = modal("Keys", lists, h("footer", button("Close", "Esc", () => dialog.close())));
+  const dialog = modal(
+    "Keys",
+    lists,
+    h(
+      "footer",
+      button("Close", "Esc", () => dialog.close()),
+    ),
+  );
   dialog.classList.add("wide");
 }

@@ -1,8 +1,8 @@
 // Where the map's boxes go. D3's forces draw related boxes together, while what is mostly imported sinks.
 
-export const BOX = { width: 160, height: 54 };
+export const BOX = { width: 172, height: 54 };
 
-const ROOM = { x: BOX.width + 30, y: BOX.height + 44 };
+const ROOM = { x: BOX.width + 30, y: BOX.height + 40 };
 const STEPS = 200;
 
 /** The same map always gives the same places. */
@@ -11,12 +11,16 @@ export function arrange(map) {
   const nodes = map.nodes.map((node, at) => ({ ...node, x: size * Math.cos(at * 2.4), y: size * Math.sin(at * 2.4) }));
   const bySlug = new Map(nodes.map((node) => [node.slug, node]));
   const links = map.edges.map((edge) => ({ ...edge, source: bySlug.get(edge.from), target: bySlug.get(edge.to) }));
-  const levels = nodes.map((node) => size * depth(node, links));
-  const force = d3.layout.force().nodes(nodes).links(links.slice(0, 2 * nodes.length)).size([0, 0]);
+  const levels = nodes.map((node) => 0.5 * size * depth(node, links));
+  const force = d3.layout
+    .force()
+    .nodes(nodes)
+    .links(links.slice(0, 2 * nodes.length))
+    .size([0, 0]);
   force.charge(-1400).linkDistance(190).linkStrength(0.15).gravity(0.12).start();
   for (let step = 0; step < STEPS; step++) {
     force.tick();
-    nodes.forEach((node, at) => (node.y += (levels[at] - node.y) * force.alpha() * 0.6));
+    nodes.forEach((node, at) => (node.y += (levels[at] - node.y) * force.alpha() * 1.5));
     separate(nodes);
   }
   force.stop();
@@ -25,7 +29,9 @@ export function arrange(map) {
 
 /** From -1 for what only imports to 1 for what is only imported. */
 function depth(node, links) {
-  const [into, from] = ["target", "source"].map((end) => d3.sum(links, (link) => (link[end] === node ? link.imports : 0)));
+  const [into, from] = ["target", "source"].map((end) =>
+    d3.sum(links, (link) => (link[end] === node ? link.imports : 0)),
+  );
   return (into - from) / (into + from || 1);
 }
 

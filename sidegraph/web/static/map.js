@@ -11,25 +11,54 @@ import { address } from "./route.js";
 // For each lens: its name, then a node's figure and the words for it.
 const LENSES = {
   records: ["Records", (node) => [node.records, count(node.records, "record")]],
-  coupling: ["Coupling", ({ lenses: { coupling } }) => [coupling.callers + coupling.callees, `${coupling.callers} in, ${coupling.callees} out`]],
+  coupling: [
+    "Coupling",
+    ({ lenses: { coupling } }) => [
+      coupling.callers + coupling.callees,
+      `${coupling.callers} in, ${coupling.callees} out`,
+    ],
+  ],
   churn: ["Churn", ({ lenses: { churn } }) => [churn.commits, count(churn.commits, "commit")]],
   debt: ["Debt", ({ lenses: { debt } }) => [debt.per_1000_lines, `${debt.per_1000_lines} per 1,000 lines`]],
-  uncovered: ["Uncovered", ({ lenses: { uncovered } }) => [uncovered.files.length, count(uncovered.files.length, "busy file")]],
+  uncovered: [
+    "Uncovered",
+    ({ lenses: { uncovered } }) => [uncovered.files.length, count(uncovered.files.length, "busy file")],
+  ],
 };
 
 export async function mapView(into, { id }) {
   const map = await ask("areas");
-  if (!map.nodes.length) return fill(into, h("div.pane", empty("Nothing to draw", map.notes.map((note) => h("p", phrase(note))))));
+  if (!map.nodes.length)
+    return fill(
+      into,
+      h(
+        "div.pane",
+        empty(
+          "Nothing to draw",
+          map.notes.map((note) => h("p", phrase(note))),
+        ),
+      ),
+    );
   const [canvas, panel, legend] = [h("div.canvas"), h("aside.panel"), h("p.legend")];
-  const lenses = Object.entries(LENSES).map(([lens, [name]]) => h("button", { value: lens, onclick: () => look(lens) }, name));
-  const tools = h("div.toolbar", h("div.segments", { role: "group", "aria-label": "Lens" }, lenses), button("Fit", "0", () => chart.fit()));
+  const lenses = Object.entries(LENSES).map(([lens, [name]]) =>
+    h("button", { value: lens, onclick: () => look(lens) }, name),
+  );
+  const tools = h(
+    "div.toolbar",
+    h("div.segments", { role: "group", "aria-label": "Lens" }, lenses),
+    button("Fit", "0", () => chart.fit()),
+  );
   fill(into, h("div.map", h("div.stage", tools, canvas, legend), panel));
   const chart = drawChart(canvas, map, choose);
 
   function look(lens) {
     for (const each of lenses) each.ariaPressed = each.value === lens;
     chart.shade(LENSES[lens][1]);
-    fill(legend, map.lenses[lens] ?? "Accepted records that are anchored in it.", " The stronger the colour, the more.");
+    fill(
+      legend,
+      map.lenses[lens] ?? "Accepted records that are anchored in it.",
+      " The stronger the colour, the more.",
+    );
   }
 
   function choose(slug) {
@@ -46,7 +75,10 @@ export async function mapView(into, { id }) {
 function overview(map) {
   return [
     h("h1", count(map.nodes.length, map.suggested ? "suggested area" : "domain")),
-    h("p.byline", "An arrow points at what is imported; a red one breaks a rule. Only the main arrows show until you choose a box. Drag to move, and scroll to zoom."),
+    h(
+      "p.byline",
+      "An arrow points at what is imported; a red one breaks a rule. Only the main arrows show until you choose a box. Drag to move, and scroll to zoom.",
+    ),
     map.notes.map((note) => h("p.byline", phrase(note))),
     violations(map.violations),
   ];
@@ -55,21 +87,35 @@ function overview(map) {
 function about(node, map, choose) {
   const titleOf = (slug) => map.nodes.find((each) => each.slug === slug).title;
   const neighbours = (own, other) =>
-    map.edges.filter((edge) => edge[own] === node.slug).map((edge) => button(`${titleOf(edge[other])} · ${edge.imports}`, null, () => choose(edge[other]), "chip"));
+    map.edges
+      .filter((edge) => edge[own] === node.slug)
+      .map((edge) => button(`${titleOf(edge[other])} · ${edge.imports}`, null, () => choose(edge[other]), "chip"));
   return [
     h("h1", node.id ? h("a", { href: address("records", node.id) }, node.title) : node.title),
-    h("p.byline", `${count(node.files, "file")} · ${count(node.lines, "line")} · ${count(node.records, "record")}`, node.parent && ` · part of ${titleOf(node.parent)}`),
+    h(
+      "p.byline",
+      `${count(node.files, "file")} · ${count(node.lines, "line")} · ${count(node.records, "record")}`,
+      node.parent && ` · part of ${titleOf(node.parent)}`,
+    ),
     node.summary && h("p", phrase(node.summary)),
     violations(map.violations.filter((each) => [each.from_node, each.to_node].includes(node.slug))),
     section("Top records", node.nearby.map(recordLink)),
     section("Imports", neighbours("from", "to")),
     section("Imported by", neighbours("to", "from")),
-    section("Busy files with no record", node.lenses.uncovered.files.slice(0, 10).map((file) => h("p", fileLink(file.path)))),
-    section("Paths", node.paths.map((path) => h("p.path", path))),
+    section(
+      "Busy files with no record",
+      node.lenses.uncovered.files.slice(0, 10).map((file) => h("p", fileLink(file.path))),
+    ),
+    section(
+      "Paths",
+      node.paths.map((path) => h("p.path", path)),
+    ),
   ];
 }
 
 function violations(all) {
-  const described = all.slice(0, 20).map((each) => ({ ...each, text: `imports ${each.to}, against “${each.title}”${each.frozen ? " (frozen)" : ""}` }));
+  const described = all
+    .slice(0, 20)
+    .map((each) => ({ ...each, text: `imports ${each.to}, against “${each.title}”${each.frozen ? " (frozen)" : ""}` }));
   return section("Broken rules", findings({ findings: described, more: all.length - described.length }));
 }

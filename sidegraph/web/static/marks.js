@@ -41,7 +41,13 @@ export function scopeMark(scope) {
 export function marks(record, usual = "accepted") {
   const { kind, status, scope, forked, anchor } = record;
   const trouble = anchor && anchor.state !== "current" && ["accepted", "proposed"].includes(status);
-  return [kindMark(kind), status !== usual && badge(status), forked && badge("fork"), trouble && badge(anchor.state), scopeMark(scope)];
+  return [
+    kindMark(kind),
+    status !== usual && badge(status),
+    forked && badge("fork"),
+    trouble && badge(anchor.state),
+    scopeMark(scope),
+  ];
 }
 
 export function label({ path, symbol, kind }) {

@@ -7,7 +7,9 @@ const ITEM = /^\s*(?:[-*+]|(\d+[.)]))\s+/;
 
 export function prose(text) {
   const parts = text.split(/^ *```(.*\n[^]*?)^ *``` *$/m);
-  const blocks = parts.map((part, at) => (at % 2 ? h("pre", part.replace(/^\n/, "")) : part.split(/\n\s*\n/).map(block)));
+  const blocks = parts.map((part, at) =>
+    at % 2 ? h("pre", part.replace(/^\n/, "")) : part.split(/\n\s*\n/).map(block),
+  );
   return h("div.prose", blocks);
 }
 
@@ -22,12 +24,16 @@ export function phrase(text) {
 
 function block(text) {
   if (/^\s*\|.*\|\s*$/m.test(text)) return h("pre", text.trim());
-  return text.split(/\n(?=\s*(?:[-*+]|\d+[.)]|#{1,6})\s)|(?<=^#{1,6} .*)\n/m).map(paragraph);
+  return text.split(/\n(?=\s*(?:[-*+]|\d+[.)]|#{1,6})\s)|\n(?<=^#{1,6} .*\n)/m).map(paragraph);
 }
 
 function paragraph(text) {
   const [item, heading] = [text.match(ITEM), text.match(/^\s*#{1,6}\s+/)];
   if (heading) return h("h3", phrase(text.slice(heading[0].length)));
   if (!item) return text.trim() && h("p", phrase(text));
-  return h(/^ {2}/.test(text) ? "p.item.inner" : "p.item", { "data-mark": item[1] ?? "•" }, phrase(text.slice(item[0].length)));
+  return h(
+    /^ {2}/.test(text) ? "p.item.inner" : "p.item",
+    { "data-mark": item[1] ?? "•" },
+    phrase(text.slice(item[0].length)),
+  );
 }

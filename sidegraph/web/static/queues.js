@@ -15,7 +15,14 @@ export function reviewView(into, { id }) {
 
 export function attentionView(into, { id }) {
   const load = (page) => ask("attention", page);
-  showSplit(into, id, { view: "attention", noun: "record", load, row: recordRow, detail: recordView, nothing: noTrouble });
+  showSplit(into, id, {
+    view: "attention",
+    noun: "record",
+    load,
+    row: recordRow,
+    detail: recordView,
+    nothing: noTrouble,
+  });
 }
 
 async function noDrafts() {
@@ -23,7 +30,10 @@ async function noDrafts() {
   return empty(
     "Nothing to review",
     h("p", "What an agent writes waits here, beside its code, until a person accepts or drops it."),
-    uncommitted > 0 && [h("p", "Some records or verdicts are not committed yet. To share them:"), command("git add .sidegraph && git commit")],
+    uncommitted > 0 && [
+      h("p", "Some records or verdicts are not committed yet. To share them:"),
+      command("git add .sidegraph && git commit"),
+    ],
     !given.exported && h("p", h("a", { href: address("suggestions") }, "See what the history suggests")),
   );
 }
@@ -31,6 +41,9 @@ async function noDrafts() {
 function noTrouble() {
   return empty(
     "Nothing needs attention",
-    h("p", "A record shows up here when its code changes, splits or disappears, or when two branches disagree about it."),
+    h(
+      "p",
+      "A record shows up here when its code changes, splits or disappears, or when two branches disagree about it.",
+    ),
   );
 }

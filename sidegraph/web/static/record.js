@@ -8,38 +8,69 @@ import { phrase, prose } from "./prose.js";
 import { address } from "./route.js";
 import { anchorsToSettle, concerns, verdictBar } from "./settle.js";
 
-const VERBS = { accept: "Accepted", reject: "Dropped", retire: "Retired", confirm: "Confirmed", reanchor: "Re-anchored", freeze: "Violations frozen", lock: "Locked", unlock: "Unlocked", undo: "Undo", purge: "Purged" };
+const VERBS = {
+  accept: "Accepted",
+  reject: "Dropped",
+  retire: "Retired",
+  confirm: "Confirmed",
+  reanchor: "Re-anchored",
+  freeze: "Violations frozen",
+  lock: "Locked",
+  unlock: "Unlocked",
+  undo: "Undo",
+  purge: "Purged",
+};
 
 export async function recordView(id) {
   const record = await ask("record", { id });
   const words = h("div.words", wording(record), rule(record), evidence(record), related(record));
-  const beside = h("div.beside", code(record), rivalling(record));
-  return [h("article", heading(record), concerns(record), h("div.columns", words, beside, timeline(record))), verdictBar(record)];
+  const beside = h("div.beside", rivalling(record), code(record));
+  return [
+    h("article", heading(record), concerns(record), h("div.columns", words, beside, timeline(record))),
+    verdictBar(record),
+  ];
 }
 
 export function wording(record) {
   return [
     Object.entries(FIELDS).map(([name, title]) => record[name] && section(title, prose(record[name]))),
-    section("Paths", record.paths?.map((path) => h("p.path", path))),
+    record.slug &&
+      section("Name", h("p.path", `domain:${record.slug}`, record.parent && `, within domain:${record.parent}`)),
+    section(
+      "Paths",
+      record.paths?.map((path) => h("p.path", path)),
+    ),
   ];
 }
 
 export function ruleVerdict(today) {
   const notes = today.upkeep.map((note) => h("p.faint", phrase(note)));
-  return [h("p.verdict", badge(today.verdict), today.blocks && badge("blocking"), h("span", phrase(today.reason))), findings(today), notes];
+  return [
+    h("p.verdict", badge(today.verdict), today.blocks && badge("blocking"), h("span", phrase(today.reason))),
+    findings(today),
+    notes,
+  ];
 }
 
 function heading(record) {
   const { author, accepted_by: acceptor, origin } = record;
   const story = [
     author && `${origin ? `Imported from ${origin.path}` : `Written by ${actor(author)}`}, ${record.date}`,
-    acceptor && `accepted by ${actor(acceptor)}`,
+    acceptor && acceptor.kind !== "import" && `accepted by ${actor(acceptor)}`,
     origin?.status && record.status === "proposed" && `the document says ${origin.status}`,
   ];
-  const tags = record.tags.filter((tag) => !tag.startsWith("suggestion:")).map((tag) => h("span", `#${tag}`));
+  const tags = record.tags.filter((tag) => !/^suggestion:[0-9a-f]{16}$/.test(tag)).map((tag) => h("span", `#${tag}`));
   return h(
     "header",
-    h("p.meta", kindMark(record.kind), badge(record.status), record.locked && badge("locked"), scopeMark(record.scope), h("code.id", record.id), tags),
+    h(
+      "p.meta",
+      kindMark(record.kind),
+      badge(record.status),
+      record.locked && badge("locked"),
+      scopeMark(record.scope),
+      h("code.id", record.id),
+      tags,
+    ),
     h("h1", phrase(record.title)),
     h("p.byline", story.filter(Boolean).join(" · ")),
   );
@@ -48,25 +79,43 @@ function heading(record) {
 function code(record) {
   if (record.kind === "domain") return null;
   if (!record.anchors.length) {
-    const reach = record.scope === "global" ? "It applies in every repository of yours." : "It applies to the whole repository.";
+    const reach =
+      record.scope === "global" ? "It applies in every repository of yours." : "It applies to the whole repository.";
     const bound = (record.origin && !record.origin.wide) || record.kind === "fact";
     return h("p.nowhere", bound ? "No anchor. It is found by its words." : `No anchor. ${reach}`);
   }
   const settled = record.anchors.filter((anchor) => !["ambiguous", "lost"].includes(anchor.state));
   const drifted = settled.some((anchor) => anchor.changes);
   const first = settled.toSorted((one, other) => Boolean(other.changes) - Boolean(one.changes));
-  return [anchorsToSettle(record), section(drifted ? "What changed in the code" : "The code", first.map((anchor) => place(anchor)))];
+  return [
+    anchorsToSettle(record),
+    section(
+      drifted ? "What changed in the code" : "The code",
+      first.map((anchor) => place(anchor)),
+    ),
+  ];
 }
 
 function rule(record) {
-  return record.sentence && section("Rule", h("p.sentence", record.sentence), record.today && ruleVerdict(record.today));
+  return (
+    record.sentence && section("Rule", h("p.sentence", record.sentence), record.today && ruleVerdict(record.today))
+  );
 }
 
 function evidence(record) {
   const fact = ({ id, statement, source, status, scope }) =>
-    h("a.card", { href: address("records", id) }, h("span", phrase(statement)), h("span.meta", status === "proposed" && badge(status), scopeMark(scope), source));
+    h(
+      "a.card",
+      { href: address("records", id) },
+      h("span", phrase(statement)),
+      h("span.meta", status === "proposed" && badge(status), scopeMark(scope), source),
+    );
   const pending = record.status === "proposed" && record.evidence.some((each) => each.status === "proposed");
-  return section("Evidence", record.evidence.map(fact), pending && h("p.faint", "Your verdict also covers the drafts listed here."));
+  return section(
+    "Evidence",
+    record.evidence.map(fact),
+    pending && h("p.faint", "Your verdict also covers the drafts listed here."),
+  );
 }
 
 function rivalling({ replacing = [], alike = [] }) {
@@ -85,7 +134,10 @@ function related(record) {
 
 function differences(changes) {
   const run = ([sign, text]) => h({ "+": "ins", "-": "del", " ": "span" }[sign], text);
-  return h("dl.differences", Object.entries(changes).map(([name, runs]) => [h("dt", name), h("dd", runs.map(run))]));
+  return h(
+    "dl.differences",
+    Object.entries(changes).map(([name, runs]) => [h("dt", name), h("dd", runs.map(run))]),
+  );
 }
 
 function timeline({ events }) {
@@ -93,7 +145,12 @@ function timeline({ events }) {
     h(
       event.undone ? "li.undone" : "li",
       h("time", new Date(event.at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })),
-      h("span", `${VERBS[event.verb] ?? event.verb} by ${actor(event.by)}`, event.undone && " (undone)", event.reason && h("q", event.reason)),
+      h(
+        "span",
+        `${VERBS[event.verb] ?? event.verb} by ${actor(event.by)}`,
+        event.undone && " (undone)",
+        event.reason && h("q", event.reason),
+      ),
     );
   return events.length > 0 && section("Events", h("ol.events", events.map(line)));
 }

@@ -10,7 +10,13 @@ import { showSplit } from "./split.js";
 const named = (...values) => Object.fromEntries(values.map((value) => [value, value]));
 const FILTERS = {
   kind: { "": "Any kind", ...named(...DECISIONS, "fact", "domain") },
-  status: { "": "Open", any: "Any status", proposed: "draft", ...named("accepted", "contested", "superseded", "retired"), rejected: "dropped" },
+  status: {
+    "": "Open",
+    any: "Any status",
+    proposed: "draft",
+    ...named("accepted", "contested", "superseded", "retired"),
+    rejected: "dropped",
+  },
   scope: { "": "Any scope", ...named("project", "personal", "global") },
 };
 const wanted = { query: "", kind: "", status: "", scope: "" }; // It outlives the view, so that Back finds the search again.
@@ -20,11 +26,22 @@ export function recordsView(into, { id }) {
   const filters = ["kind", "status", !given.exported && "scope"].map((name) => name && filter(name, reload));
   const head = h("div.head", searchBox("Search records", wanted, reload), h("div.filters", filters));
   const load = (page) => ask("records", { ...wanted, ...page });
-  const split = showSplit(into, id, { view: "records", noun: "record", anyId: true, head, load, row: recordRow, detail: recordView, nothing });
+  const split = showSplit(into, id, {
+    view: "records",
+    noun: "record",
+    anyId: true,
+    head,
+    load,
+    row: recordRow,
+    detail: recordView,
+    nothing,
+  });
 }
 
 function filter(name, changed) {
-  const options = Object.entries(FILTERS[name]).map(([value, text]) => h("option", { value, selected: value === wanted[name] }, text));
+  const options = Object.entries(FILTERS[name]).map(([value, text]) =>
+    h("option", { value, selected: value === wanted[name] }, text),
+  );
   const onchange = ({ target }) => {
     wanted[name] = target.value;
     changed();
@@ -34,12 +51,15 @@ function filter(name, changed) {
 
 async function nothing() {
   if (Object.values(wanted).some(Boolean) || (await ask("summary")).records) {
-    return empty("No record matches", h("p", "Try other words or fewer filters. “Any status” also finds what was dropped, retired or replaced."));
+    return empty(
+      "No record matches",
+      h("p", "Try other words or fewer filters. “Any status” also finds what was dropped, retired or replaced."),
+    );
   }
   return empty(
     "No records yet",
     h("p", "A record says why some code is the way it is. Write the first one:"),
-    command('sidegraph add --kind gotcha --title "…" \\\n    --choice "…" --anchor path/to/file.py'),
+    command('sidegraph add --kind gotcha --title "…" --choice "…" --anchor path/to/file.py'),
     h("p", "Or bring in the decision documents that this repository has:"),
     command("sidegraph import"),
   );

@@ -14,7 +14,14 @@ rule: {type: forbid, from: [core/**], to: [web/**]}`;
 export async function rulesView(into) {
   const { rules } = await ask("rules");
   const holding = rules.filter((rule) => rule.verdict === "holds").length;
-  const heading = h("header", h("h1", "Rules"), h("p.byline", `${holding} of ${count(rules.length, "rule")} in force ${holding === 1 ? "holds" : "hold"} on the work tree.`));
+  const heading = h(
+    "header",
+    h("h1", "Rules"),
+    h(
+      "p.byline",
+      `${holding} of ${count(rules.length, "rule")} in force ${holding === 1 ? "holds" : "hold"} on the work tree.`,
+    ),
+  );
   fill(into, h("div.pane", rules.length ? h("article.rules", heading, rules.map(entry)) : nothing()));
 }
 
@@ -26,7 +33,12 @@ function entry(rule) {
 function nothing() {
   return empty(
     "No rule is in force",
-    h("p", phrase("A constraint can carry a rule about imports, which `sidegraph check` then enforces. Give a file like this to `sidegraph add --from`:")),
+    h(
+      "p",
+      phrase(
+        "A constraint can carry a rule about imports, which `sidegraph check` then enforces. Give a file like this to `sidegraph add --from`:",
+      ),
+    ),
     command(EXAMPLE),
   );
 }

@@ -14,6 +14,14 @@ export function searchBox(name, wanted, reload) {
     }
     asking = false;
   }
-  const input = h("input", { role: "searchbox", placeholder: name, "aria-label": name, value: wanted.query, spellcheck: "false", "data-key": "/", oninput });
+  const input = h("input", {
+    role: "searchbox",
+    placeholder: name,
+    "aria-label": name,
+    value: wanted.query,
+    spellcheck: "false",
+    "data-key": "/",
+    oninput,
+  });
   return h("div.search", input, h("kbd", { "aria-hidden": "true" }, "/"));
 }

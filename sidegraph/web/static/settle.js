@@ -21,12 +21,20 @@ export function concerns(record) {
   const endsRule = !record.rule && record.replacing?.some((old) => old.changes.rule);
   const rival = (other, at) => h("div.rival", recordLink(other), given.writable && retireRival(record, other, at));
   return [
-    record.status === "contested" && notice("bad", "Its verdicts disagree, or one cannot be read. Nobody should trust it until a person rules again."),
-    record.forked && notice("warn", h("p", "Two branches replaced the same record, and both successors are in force. Its rival:"), record.rivals.map(rival)),
-    has(record, "drifted") && notice("warn", "The code has changed since this was written or last confirmed. Is it still true?"),
+    record.status === "contested" &&
+      notice("bad", "Its verdicts disagree, or one cannot be read. Nobody should trust it until a person rules again."),
+    record.forked &&
+      notice(
+        "warn",
+        h("p", "Two branches replaced the same record, and both successors are in force. Its rival:"),
+        record.rivals.map(rival),
+      ),
+    has(record, "drifted") &&
+      notice("warn", "The code has changed since this was written or last confirmed. Is it still true?"),
     record.refusal && notice("bad", "It cannot be accepted. ", phrase(record.refusal)),
     endsRule && notice("warn", "It carries no rule, so accepting it ends the rule of the record that it replaces."),
-    !isOpen(record) && notice("", "This is no longer in force. ", record.reason && ["The reason given: ", h("q", record.reason)]),
+    !isOpen(record) &&
+      notice("", "This is no longer in force. ", record.reason && ["The reason given: ", h("q", record.reason)]),
   ];
 }
 
@@ -36,10 +44,31 @@ export function anchorsToSettle(record) {
   const first = unsettled.find((anchor) => anchor.candidates.length);
   const settles = given.writable && isOpen(record);
   return unsettled.map((anchor) => {
-    const move = (how, target) => how("reanchor", shown(record, { old: label(anchor.recorded), new: target }), `Anchored ${quote(record)} to ${target}.`);
-    const question = { heading: "Where is this code now?", hint: "A path, folder/, path:LINE or path::Class.method", verb: "Anchor", required: true };
-    const elsewhere = button("Point elsewhere…", anchor === unsettled[0] ? "p" : null, () => askLine(question, (target) => move(send, target)), "small");
-    const pick = (each, at) => button("This one", anchor === first && at < 9 ? `${at + 1}` : null, () => move(act, each.target), "small.primary");
+    const move = (how, target) =>
+      how(
+        "reanchor",
+        shown(record, { old: label(anchor.recorded), new: target }),
+        `Anchored ${quote(record)} to ${target}.`,
+      );
+    const question = {
+      heading: "Where is this code now?",
+      hint: "A path, folder/, path:LINE or path::Class.method",
+      verb: "Anchor",
+      required: true,
+    };
+    const elsewhere = button(
+      "Point elsewhere…",
+      anchor === unsettled[0] ? "p" : null,
+      () => askLine(question, (target) => move(send, target)),
+      "small",
+    );
+    const pick = (each, at) =>
+      button(
+        "This one",
+        anchor === first && at < 9 ? `${at + 1}` : null,
+        () => move(act, each.target),
+        "small.primary",
+      );
     return section(
       anchor.candidates.length ? "Which of these is the code now?" : "Its code is gone",
       place(anchor, settles && elsewhere),
@@ -74,15 +103,26 @@ function retireRival(record, rival, at) {
 
 function edit(record) {
   const verb = record.status === "proposed" ? "Save the draft" : "Replace the record";
-  editDraft(record.draft, `Edit this ${record.kind}`, verb, (changes) => send("edit", shown(record, { changes }), `Reworded ${quote(record)}.`));
+  editDraft(record.draft, `Edit this ${record.kind}`, verb, (changes) =>
+    send("edit", shown(record, { changes }), `Reworded ${quote(record)}.`),
+  );
 }
 
 function drop(record) {
-  const question = { heading: `Drop ${quote(record)}`, hint: "Why? Whoever proposes it again is told this.", verb: "Drop" };
+  const question = {
+    heading: `Drop ${quote(record)}`,
+    hint: "Why? Whoever proposes it again is told this.",
+    verb: "Drop",
+  };
   askLine(question, (reason) => send("drop", shown(record, { reason }), `Dropped ${quote(record)}.`));
 }
 
 function retire(record) {
-  const question = { heading: `Retire ${quote(record)}`, hint: "Why does it no longer hold?", verb: "Retire", required: true };
+  const question = {
+    heading: `Retire ${quote(record)}`,
+    hint: "Why does it no longer hold?",
+    verb: "Retire",
+    required: true,
+  };
   askLine(question, (reason) => send("retire", shown(record, { reason }), `Retired ${quote(record)}.`));
 }

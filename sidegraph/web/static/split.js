@@ -20,7 +20,10 @@ class Split {
    */
   constructor(options) {
     this.options = options;
-    const steps = [button("Next", "j", () => this.#step(1), "quiet"), button("Back", "k", () => this.#step(-1), "quiet")];
+    const steps = [
+      button("Next", "j", () => this.#step(1), "quiet"),
+      button("Back", "k", () => this.#step(-1), "quiet"),
+    ];
     const side = h("aside", options.head, this.#list, h("footer", this.#tally, steps));
     this.element = h("div.split", side, this.#pane);
     this.element.addEventListener("stored", ({ detail }) => this.load(detail, { stay: true }));
@@ -93,9 +96,15 @@ class Split {
   }
 
   #draw() {
-    const item = (row) => h("li", h("button.row", { tabindex: -1, onclick: () => this.#choose(row.id) }, this.options.row(row)));
+    const item = (row) =>
+      h("li", h("button.row", { tabindex: -1, onclick: () => this.#choose(row.id) }, this.options.row(row)));
     const left = this.#total - this.#rows.length;
-    const more = left > 0 && h("li.more", button(`Show more (${left.toLocaleString("en")} left)`, null, () => this.#more(), "quiet"));
+    const more =
+      left > 0 &&
+      h(
+        "li.more",
+        button(`Show more (${left.toLocaleString("en")} left)`, null, () => this.#more(), "quiet"),
+      );
     fill(this.#list, this.#rows.map(item), more);
     fill(this.#tally, count(this.#total, this.options.noun));
   }
@@ -104,7 +113,9 @@ class Split {
   #mark() {
     const [rows, at] = [this.#list.querySelectorAll(".row"), this.#at];
     const focused = this.#list.contains(document.activeElement);
-    rows.forEach((row, index) => Object.assign(row, { ariaCurrent: index === at ? "true" : null, tabIndex: index === Math.max(at, 0) ? 0 : -1 }));
+    rows.forEach((row, index) =>
+      Object.assign(row, { ariaCurrent: index === at ? "true" : null, tabIndex: index === Math.max(at, 0) ? 0 : -1 }),
+    );
     if (focused) rows[at]?.focus();
     return rows[at];
   }

@@ -20,9 +20,16 @@ const SOURCES = {
   conflict: "records in conflict",
 };
 
+/** Mining can take seconds, so it is done once each time that the view opens. */
 export function suggestionsView(into, { id }) {
-  const load = (page) => ask("suggestions", page);
-  showSplit(into, id, { view: "suggestions", noun: "suggestion", load, row, detail, nothing });
+  const [mined, settled] = [ask("suggestions"), new Set()];
+  async function load({ offset, limit }) {
+    const { rows, notes } = await mined;
+    const open = rows.filter((each) => !settled.has(each.id));
+    return { rows: open.slice(offset, offset + limit), total: open.length, notes };
+  }
+  const shown = (_, suggestion) => detail(suggestion, () => settled.add(suggestion.id));
+  showSplit(into, id, { view: "suggestions", noun: "suggestion", load, row, detail: shown, nothing });
 }
 
 function row({ title, kind, anchors }) {
@@ -30,7 +37,7 @@ function row({ title, kind, anchors }) {
   return [h("span.title", phrase(title)), h("span.meta", badge(SOURCES[kind] ?? kind), where)];
 }
 
-async function detail(id, { kind, draft }) {
+async function detail({ id, kind, title, evidence, draft }, settle) {
   const { anchors } = await ask("code", { places: draft.anchors ?? [] });
   const replaced = await Promise.all((draft.supersedes ?? []).map((old) => ask("record", { id: old })));
   const heading = h(
@@ -39,27 +46,54 @@ async function detail(id, { kind, draft }) {
     h("h1", phrase(draft.title)),
     h("p.byline", "A guess. No agent is told of it unless you accept it."),
   );
-  const words = h("div.words", wording(draft), section("What it would replace", replaced.map(recordLink)));
-  const code = h("div.beside", section("The code", anchors.map((anchor) => place(anchor))));
-  return [h("article", heading, h("div.columns", words, code)), given.writable && bar(id, draft)];
+  const words = h(
+    "div.words",
+    wording(draft),
+    draft.rule && section("Rule", h("pre", JSON.stringify(draft.rule, null, 2))),
+    section("What it would replace", replaced.map(recordLink)),
+  );
+  const code = h(
+    "div.beside",
+    section(
+      "The code",
+      anchors.map((anchor) => place(anchor)),
+    ),
+  );
+  // Most suggestions are their own draft. One about records would write another record, so its claim is told apart.
+  const claim =
+    title !== draft.title &&
+    h(
+      "div.notice.warn",
+      [title, ...evidence, "Accepting it writes this record."].map((line) => h("p", phrase(line))),
+    );
+  return [h("article", heading, claim, h("div.columns", words, code)), given.writable && bar(id, draft, settle)];
 }
 
-function bar(id, draft) {
-  const adopt = (how, changes) => how("adopt", { id, changes }, `Accepted ${quote(changes)}.`);
+function bar(id, draft, settle) {
+  const adopt = (how, changes) => how("adopt", { id, changes }, `Accepted ${quote(changes)}.`, settle);
   const editable = { rejected: "", consequences: "", anchors: [], ...draft };
-  const question = { heading: `Dismiss ${quote(draft)}`, hint: "Why? It will not be suggested again.", verb: "Dismiss" };
+  const question = {
+    heading: `Dismiss ${quote(draft)}`,
+    hint: "Why? It will not be suggested again.",
+    verb: "Dismiss",
+  };
   return h(
     "footer.bar",
     button("Accept", "a", () => adopt(act, draft), "primary"),
     button("Edit", "e", () => editDraft(editable, "Edit this suggestion", "Accept", (changes) => adopt(send, changes))),
-    button("Dismiss", "d", () => askLine(question, (reason) => send("dismiss", { id, reason }, `Dismissed ${quote(draft)}.`))),
+    button("Dismiss", "d", () =>
+      askLine(question, (reason) => send("dismiss", { id, reason }, `Dismissed ${quote(draft)}.`, settle)),
+    ),
   );
 }
 
 function nothing({ notes }) {
   return empty(
     "No suggestions",
-    h("p", "Sidegraph looks for reverts, code that is fixed again and again, files that change together, and comments that give a reason."),
+    h(
+      "p",
+      "Sidegraph looks for reverts, code that is fixed again and again, files that change together, and comments that give a reason.",
+    ),
     notes.map((note) => h("p", phrase(note))),
   );
 }
