@@ -136,7 +136,7 @@ def part_of(zone: str, path: str) -> str:
         return zone
     pieces = path.split("/")
     starts = ("/".join(pieces[:end]) for end in range(globs.stem(zone).count("/") + 1, len(pieces) + 1))
-    return next(start for start in starts if start != globs.stem(zone) and globs.matches(zone, start))
+    return next((start for start in starts if start != globs.stem(zone) and globs.matches(zone, start)), path)
 
 
 def has_parts(zone: str) -> bool:

@@ -193,3 +193,11 @@ def test_no_policy_reshapes_a_domain_under_a_rule(app):
     app.rule(NO_WEB | {"from": ["domain:core"]})
     narrower = domain | {"paths": ["app/core/orders.py"], "supersedes": [first]}
     assert app.propose(narrower, agent=True)["records"][0]["status"] == "proposed"
+
+
+def test_review_offers_to_freeze_what_it_shows(app, monkeypatch):
+    app.write(LEAK)
+    app.rule(NO_WEB, agent=True)
+    monkeypatch.setattr("sidegraph.capture.trust.can_prompt", lambda: True)
+    assert "app/core/leak.py:2" in app.run("ratify", stdin="f\n").stdout
+    assert (app.outcome(), len(app.check()["rules"][0]["frozen"])) == (("clear", "holds", []), 1)
