@@ -9,12 +9,11 @@ from sidegraph.graph.facts import Marker
 from sidegraph.graph.language import line
 
 _TAGGED = re.compile(r"\b(?:WHY|HACK|NOTE|WARNING|TODO|FIXME|XXX)\b|\bADR[-_ ]?\d")
-_WORDED = re.compile(r"\bwork[- ]?around|^(?:why|hack|note|warning|todo|fixme):")
-_RULE = re.compile(
-    r"\b(?:do not|don't|never|must|can't|cannot|intentional|deliberate|important|on purpose|have to"
-    r"|deadlock|races?\b|crash|leak|bugs?\b)"
+_WORDED = re.compile(
+    r"^(?:why|hack|note|warning|important|todo|fixme):"
+    r"|\b(?:work(?:s|ing)?[- ]?around|because|otherwise|or else|since|so that|due to|avoid|prevent|would|without th"
+    r"|intentional|deliberate|on purpose|in sync|never|must.*(?:before|after|first|last|match))"
 )
-_REASON = re.compile(r"\b(?:because|otherwise|or else|to avoid|to prevent|would)\b")
 _OPENERS = re.compile(r"^\s*(?:/\*+!?|//+!?|#+|\*+(?!/))?|\*+/\s*$")
 _LONGEST = 1000
 
@@ -24,8 +23,7 @@ def markers(source: bytes, comments: list[Node]) -> tuple[Marker, ...]:
     for first, end in _runs(source, comments):
         lines = source[first.start_byte : end].decode(errors="replace").splitlines()
         text = " ".join(word for row in lines for word in _OPENERS.sub("", row[:_LONGEST]).split())
-        lower = text.lower()
-        if _TAGGED.search(text) or _WORDED.search(lower) or (_RULE.search(lower) and _REASON.search(lower)):
+        if _TAGGED.search(text) or _WORDED.search(text[:_LONGEST].lower()):
             found.append(Marker(text[:_LONGEST], line(first)))
     return tuple(found)
 

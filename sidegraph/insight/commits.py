@@ -4,9 +4,10 @@ import json
 import os
 import re
 import time
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sidegraph import __version__
 from sidegraph.database import Database
@@ -14,13 +15,14 @@ from sidegraph.errors import GitError
 from sidegraph.git import ObjectReader, decode, encode
 from sidegraph.index.core import STORE, Index
 from sidegraph.index.tables import AMONG
+from sidegraph.model.words import digest
 
 MOST = 10_000
 BULK = 20  # A commit of more files is a sweep, and says nothing about any one of them.
 
 _SCHEMA = """
-CREATE TABLE IF NOT EXISTS commits (id TEXT PRIMARY KEY, seconds, author, subject, body, changes);
-CREATE TABLE IF NOT EXISTS hunks (blobs TEXT PRIMARY KEY, hunks)
+CREATE TABLE IF NOT EXISTS commits (id TEXT PRIMARY KEY, seconds, subject, body, changes);
+CREATE TABLE IF NOT EXISTS answers (question TEXT PRIMARY KEY, answer)
 """
 _BATCH = 1000
 _LAST_SECOND = 2**33
@@ -29,21 +31,33 @@ _MOST_LINES = 400
 _MOST_BYTES = 1 << 20
 _DESCRIBE = (
     *("diff-tree", "--stdin", "--always", "-r", "-z", "--no-abbrev", "--encoding=UTF-8"),
-    "--format=%H%x00%at%x00%ae%x00%s%x00%b",
+    "--format=%H%x00%at%x00%s%x00%b",
 )
+_FIX = re.compile(r"(?i)\b(?:(?:bug|hot)?fix(?:e[sd])?|regression|crash|deadlock|leak|segfault|panic|race)\b")
+_NO_FIX = re.compile(
+    r"(?i)\b(?:typos?|spelling|docs?|docstrings?|documentation|comments?|lint\w*|clippy|mypy|flake8|ruff|format(?:ting)?"
+    r"|style|whitespace|indent\w*|warnings?|tests?|ci|build|compil\w+ error|typing|types|annotations?|chore|refactor"
+    r"|review|merge|rebase|conflicts?|feat|added|revert\w*|re-?(?:apply|land)|add back|unused"
+    r"|storybook|padding|margins?|spacing|colou?rs?|z-index)\b"
+)
+_TRIMMINGS = re.compile(r"^(?:\[[^]]{1,30}\] *|[\w\-/.]+(?:, ?[\w\-/.]+)*(?:\([^)]*\))?!?: +)+| *\(#\d+\)")
 _CHANGE = re.compile(r"\n*:\d+ \d+ (\w+) (\w+) ([A-Z])\d*")
 
 
 class Commit(NamedTuple):
     id: str
     seconds: int
-    author: str
     subject: str
     body: str
     size: int
     """How many files it changed."""
     edits: dict[str, str]
     """The old and the new blob id of each file that it edited and that is still there, by today's path."""
+
+    @property
+    def is_fix(self) -> bool:
+        """Of the product's behaviour, going by its subject."""
+        return bool(_FIX.search(self.subject)) and not _NO_FIX.search(self.subject)
 
     def cited(self) -> str:
         return f"{self.id[:8]} ({time.strftime('%Y-%m-%d', time.gmtime(self.seconds))}): {self.subject}"
@@ -60,7 +74,7 @@ class Hunk(NamedTuple):
 class Log:
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._db = Database(os.path.join(index.local, f"history-{__version__}.db"), _SCHEMA)
+        self._db = Database(os.path.join(index.local, f"history-{__version__}-2.db"), _SCHEMA)
         self._reader = ObjectReader(index.git)
         self._unsaved: dict[str, str] = {}
         self._lacking = False
@@ -70,7 +84,7 @@ class Log:
 
     def __exit__(self, *_: object) -> None:
         self._reader.close()
-        self._save("REPLACE INTO hunks VALUES (?, ?)", list(self._unsaved.items()))
+        self._save("REPLACE INTO answers VALUES (?, ?)", list(self._unsaved.items()))
         self._db.close()
 
     @cached_property
@@ -84,19 +98,9 @@ class Log:
         for start in range(0, len(missing), _BATCH):
             self._index.progress("Reading history", start, len(missing))
             read = list(self._read(missing[start : start + _BATCH]))
-            self._save("REPLACE INTO commits VALUES (?, ?, ?, ?, ?, ?)", read)
+            self._save("REPLACE INTO commits VALUES (?, ?, ?, ?, ?)", read)
             rows |= {row[0]: row for row in read}
-        today = {path: path for path in tree.files}
-        found = []
-        for *fields, packed in (rows[commit] for commit in ids if commit in rows):
-            changes, edits = json.loads(packed), {}
-            for old_path, path, blobs in changes:
-                if path in today and old_path != path:
-                    today.setdefault(old_path, today[path])
-                if path in today and blobs:
-                    edits[today[path]] = blobs
-            found.append(Commit._make([*fields, len(changes), edits]))
-        return found
+        return list(_under_todays_names((rows[commit] for commit in ids if commit in rows), tree.files))
 
     def notes(self) -> list[str]:
         """What limits the history that was read."""
@@ -106,18 +110,42 @@ class Log:
             return ["This repository has only one commit, so there is no history to learn from yet."]
         if self._lacking:
             return ["This clone lacks some old versions of files, so reverts and repeated fixes may be missed."]
-        return [f"Only the latest {MOST:,} commits were read."] * (len(self.commits) == MOST)
+        return [f"Only the latest {MOST:,} commits were read."] if len(self.commits) == MOST else []
 
     def hunks(self, blobs: str) -> list[Hunk]:
-        """Of one of a commit's edits. None for a rewrite, or where this clone lacks a version."""
-        packed = self._unsaved.get(blobs) or self._db.value("SELECT hunks FROM hunks WHERE blobs = ?", blobs)
+        """Of one of a commit's edits. There are none for a rewrite, or where this clone lacks a version."""
+        found = self._remembered(blobs, lambda: _diff(*map(self._blob, blobs.split())))
+        return [Hunk._make(hunk) for hunk in found or ()]
+
+    def first_with(self, line: str, edits: list[str]) -> int | None:
+        """Which of a file's edits, newest first, wrote the line. It bisects, where `git blame` would read them all."""
+
+        def search() -> int | None:
+            wanted = encode(line)
+            at = bisect_left(edits, True, key=lambda blobs: wanted not in self._blob(blobs.split()[0]))
+            return at if at < len(edits) and wanted in self._blob(edits[at].split()[1]) else None
+
+        found: int | None = self._remembered(digest([line, edits]), search)
+        return found
+
+    def _remembered(self, question: str, work: Callable[[], object]) -> Any:
+        """None where this clone lacks a version that the work reads."""
+        packed = self._unsaved.get(question) or self._db.value(
+            "SELECT answer FROM answers WHERE question = ?", question
+        )
         if packed is None:
-            old, new = map(self._reader.read, blobs.split())
-            if old is None or new is None:
+            try:
+                packed = self._unsaved[question] = json.dumps(work())
+            except _Missing:
                 self._lacking = True
-                return []
-            packed = self._unsaved[blobs] = json.dumps(_diff(old, new))
-        return list(map(Hunk._make, json.loads(packed)))
+                return None
+        return json.loads(packed)
+
+    def _blob(self, blob: str) -> bytes:
+        content = self._reader.read(blob)
+        if content is None:
+            raise _Missing
+        return content
 
     def _read(self, ids: list[str]) -> Iterator[tuple[object, ...]]:
         listing = encode("".join(f"{commit}\n" for commit in ids))
@@ -126,20 +154,41 @@ class Log:
         except GitError:  # In a partial clone, only an exact rename can be found.
             output = self._index.git.run(*_DESCRIBE, "-M100%", stdin=listing)
         fields, at = decode(output).split("\0"), 0
-        while at + 5 <= len(fields):
-            commit, seconds, author, subject, body = fields[at : at + 5]
-            changes, at = [], at + 5
+        while at + 4 <= len(fields):
+            commit, seconds, subject, body = fields[at : at + 4]
+            changes, at = [], at + 4
             while at < len(fields) and (change := _CHANGE.fullmatch(fields[at])):
                 old, new, status = change.groups()
                 old_path, at = fields[at + 1], at + 2 + (status == "R")
                 if not old_path.startswith(f"{STORE}/"):
                     changes.append((old_path, fields[at - 1], f"{old} {new}" if status in "MR" and old != new else ""))
             moment = min(max(int(seconds or 0), 0), _LAST_SECOND)
-            yield commit.strip(), moment, author, subject[:300], body[:_LONGEST_BODY], json.dumps(changes)
+            yield commit.strip(), moment, subject[:300], body[:_LONGEST_BODY], json.dumps(changes)
 
     def _save(self, sql: str, rows: list[tuple[object, ...]]) -> None:
         if rows:
             self._db.write(lambda: self._db.many(sql, rows))
+
+
+def gist(subject: str) -> str:
+    """Without a prefix such as `fix(core):`, and without a pull request's number."""
+    return _TRIMMINGS.sub("", subject).strip()
+
+
+class _Missing(Exception):
+    pass
+
+
+def _under_todays_names(newest_first: Iterable[tuple[Any, ...]], files: Iterable[str]) -> Iterator[Commit]:
+    today = {path: path for path in files}
+    for commit, seconds, subject, body, packed in newest_first:
+        changes, edits = json.loads(packed), {}
+        for old_path, path, blobs in changes:
+            if path in today:
+                today.setdefault(old_path, today[path])
+                if blobs:
+                    edits[today[path]] = blobs
+        yield Commit(commit, seconds, subject, body, len(changes), edits)
 
 
 def _diff(old: bytes, new: bytes) -> list[Hunk]:

@@ -17,7 +17,7 @@ from sidegraph.index.entries import store_for
 from sidegraph.insight.commits import Log
 from sidegraph.insight.miners import comments, fixes, pairs, records, reverts
 from sidegraph.insight.miners.ground import Ground
-from sidegraph.insight.suggestion import KINDS, Suggestion, key
+from sidegraph.insight.suggestion import BAR, KINDS, Suggestion, key
 from sidegraph.model.anchor import Anchor
 from sidegraph.model.events import History
 from sidegraph.model.records import Actor, Json
@@ -33,8 +33,7 @@ _MINERS = {
     "conflict": records,
 }
 _TAG = "suggestion:"
-_BAR = 0.5  # Below it, few are worth recording, so a short list is not padded with them.
-_VARIETY = 0.985  # What each better suggestion of the same kind leaves of a score.
+_VARIETY = 0.95  # What each better suggestion of the same kind leaves of a lead over the bar.
 
 
 class Suggestions(NamedTuple):
@@ -53,7 +52,7 @@ def suggestions(index: Index, kinds: Collection[str] = ()) -> Suggestions:
     settled, covered = _dismissed(index) | _taken(index), _covered(index)
     by_id: dict[str, Suggestion] = {}
     for each in sorted(mined, key=lambda each: (-each.score, each.id)):
-        if each.kind in kinds and each.score >= _BAR and each.id not in settled and not _is_recorded(each, covered):
+        if each.kind in kinds and each.score >= BAR and each.id not in settled and not _is_recorded(each, covered):
             by_id.setdefault(each.id, each)
     return Suggestions(_varied(by_id.values()), notes)
 
@@ -142,6 +141,7 @@ def _varied(best_first: Iterable[Suggestion]) -> list[Suggestion]:
     ranked = []
     for each in best_first:
         place = (each.kind, each.spots[0].path if each.spots else each.id)
-        ranked.append(each._replace(score=each.score * _VARIETY ** (seen[each.kind] + 4 * seen[place])))
+        lead = (each.score - BAR) * _VARIETY ** (seen[each.kind] + 4 * seen[place])
+        ranked.append(each._replace(score=BAR + lead))
         seen.update([each.kind, place])
     return sorted(ranked, key=lambda each: -each.score)

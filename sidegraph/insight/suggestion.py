@@ -9,6 +9,7 @@ from sidegraph.model.text import inline
 from sidegraph.model.words import digest
 
 KINDS = ("revert", "pair", "fixes", "comment", "duplicate", "conflict")
+BAR = 0.5  # Below this score few are worth recording, so a short list is not padded with them.
 
 
 class Suggestion(NamedTuple):
@@ -29,11 +30,15 @@ class Suggestion(NamedTuple):
 
     @property
     def draft(self) -> Json:
-        anchors = {"anchors": list(dict.fromkeys(map(str, self.spots)))} if self.spots else {}
+        anchors = {"anchors": self._places} if self.spots else {}
         return {"title": self.title, "context": "\n".join(self.evidence)} | anchors | self.fields
 
     def json(self) -> Json:
-        return {"id": self.id, "kind": self.kind, "title": self.title, "evidence": self.evidence} | {
+        return {
+            "id": self.id,
+            "kind": self.kind,
+            "title": self.title,
+            "evidence": self.evidence,
             "score": round(self.score, 3),
             "anchors": [{"path": spot.path, "symbol": spot.symbol, "line": spot.line} for spot in self.spots],
             "draft": self.draft,
@@ -41,8 +46,13 @@ class Suggestion(NamedTuple):
 
     def text(self) -> str:
         lines = [f"- suggestion {self.id[:8]} [{self.kind}, unreviewed]: {inline(self.title, 200)}"]
-        lines += [f"  At: {inline(', '.join(dict.fromkeys(map(str, self.spots))), 300)}"] * bool(self.spots)
+        if self.spots:
+            lines.append(f"  At: {inline(', '.join(self._places), 300)}")
         return "\n".join(lines + [f"  Evidence: {inline(line, 500)}" for line in self.evidence])
+
+    @property
+    def _places(self) -> list[str]:
+        return list(dict.fromkeys(map(str, self.spots)))
 
 
 def key(kind: str, claim: Iterable[str]) -> str:

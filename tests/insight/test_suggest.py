@@ -3,6 +3,7 @@ import json
 import pytest
 
 from sidegraph.capture import trust
+from sidegraph.insight.miners.prose import headline
 from tests.support import SHOP
 
 PAY = SHOP["shop/pay.py"]
@@ -57,6 +58,23 @@ def test_a_template_is_no_reason_for_a_revert(shop):
     assert suggested(shop)[0]["evidence"][-1] == "No reason was given."
 
 
+def test_a_plain_revert_counts_only_while_it_is_recent(shop, monkeypatch):
+    shop.commit(
+        {"shop/pay.py": PAY.replace("attempt=attempt", "attempt=attempt, wait=False")}, "perf: do not wait (#7)"
+    )
+    shop.git("revert", "--no-edit", "HEAD")
+    assert [each["title"] for each in suggested(shop)] == ["Tried and reverted: do not wait"]
+    shop.commit({"README.md": "Later."})
+    monkeypatch.setattr("sidegraph.insight.miners.ground._RECENT", 1)
+    assert suggested(shop) == []
+
+
+def test_a_reverted_version_bump_teaches_nothing(shop):
+    shop.commit({"shop/pay.py": PAY + "VERSION = '2.0.0'\n"}, "Bump the version")
+    shop.git("revert", "--no-edit", "HEAD")
+    assert suggested(shop) == []
+
+
 def test_a_change_that_came_back_was_not_abandoned(shop):
     shop.commit({"shop/pay.py": try_and_revert(shop)}, "Use the pool")
     assert suggested(shop) == []
@@ -67,6 +85,7 @@ def test_files_that_change_together(shop):
     (found,) = suggested(shop)
     assert places(found) == [("shop/writer.py", None), ("web/reader.js", None)]
     assert found["evidence"][0].startswith("6 of the 6 commits that edit shop/writer.py also edit web/reader.js")
+    assert found["title"] == "Change shop/writer.py and web/reader.js together"
     assert "field_g_name" in found["evidence"][1]
 
 
@@ -94,10 +113,28 @@ def test_changing_together_is_not_evidence_enough(shop):
     assert suggested(shop) == []
 
 
+def test_a_caller_and_what_it_calls_are_no_twins(shop):
+    api = use = "package shop\n"
+    for number in range(6):
+        api, use = api + f"func SendPart{number}() {{}}\n", use + f"var sent{number} = SendPart{number}\n"
+        shop.commit({"api.go": api, "use.go": use})
+    for number in range(3):
+        shop.commit({"use.go": use + "\n" * (number + 1)})
+    assert suggested(shop) == []
+
+
+def test_three_fixes_of_one_line(shop):
+    for number, case in enumerate(["fix: euros", "fix: off by one", "fix: empty cart"]):
+        shop.commit({"shop/pay.py": PAY.replace("receipt.amount,", f"round(receipt.amount, {number}),")}, case)
+    (found,) = suggested(shop)
+    assert found["draft"]["choice"].endswith("before:\n- empty cart\n- off by one\n- euros")
+
+
 def test_repeated_fixes_until_there_is_a_record(shop):
     fix_repeatedly(shop)
     (found,) = suggested(shop)
-    assert (found["title"], places(found)) == ("refund has been fixed 4 times", [("shop/pay.py", "refund")])
+    assert found["title"] == "refund breaks easily: it has been fixed 4 times"
+    assert places(found) == [("shop/pay.py", "refund")]
     assert found["evidence"][1] == "4 of them mention 'rounding'."
     shop.add("Round once", "shop/pay.py::refund")
     assert suggested(shop) == []
@@ -112,11 +149,40 @@ def test_repeated_fixes_until_there_is_a_record(shop):
         ("TODO: do not forget this, because it matters.", False),
         ("If it is settled we must return. Otherwise we raise.", False),
         ("NOTE: returns the receipt.", False),
+        ("Do not share the client, because it is not thread safe.", True),
+        ("The lock must be released before the callback, otherwise it could deadlock.", True),
+        ("We need to cast here because mypy cannot narrow the type.", False),
+        ("It is safe to skip the check, because we don't need the total.", False),
+        ("refund gives money back. It must not be called twice, because the bank minds.", False),
     ],
 )
 def test_comments_that_warn(shop, text, kept):
     comment(shop, text)
     assert list(map(places, suggested(shop))) == [[("shop/pay.py", "refund")]] * kept
+
+
+def test_a_comment_that_came_with_a_fix_cites_it_and_its_copies_are_one_claim(shop):
+    commented = PAY.replace("def refund", f"# {WARNING}\ndef refund")
+    fix = shop.commit({"shop/pay.py": commented}, "Fix double charges")
+    shop.commit(
+        {"shop/pay.py": commented + "LIMIT = 1\n", "shop/tip.py": f"# {WARNING.replace('here', 'it')}\nTIP = 1\n"}
+    )
+    (found,) = suggested(shop)
+    assert f"It came with the fix {fix[:8]}" in found["draft"]["context"]
+    assert places(found) == [("shop/pay.py", "refund"), ("shop/tip.py", "TIP")]
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        ("HACK: the driver drops zeros, see https://example.com/1", "The driver drops zeros"),
+        ("Set up the cache Do not pass the host, or it would break.", "Do not pass the host, or it would break."),
+        ("Save the parts. This must happen before the header.", "Save the parts. This must happen before the header."),
+        ("Never log the card number in any form because " + "it leaks " * 20, "Never log the card number in any form"),
+    ],
+)
+def test_a_comments_title(text, title):
+    assert headline(text) == title
 
 
 def test_two_records_that_say_the_same_are_merged(shop):

@@ -7,20 +7,12 @@ from typing import NamedTuple
 
 from sidegraph.capture.similar import stems
 from sidegraph.index.targets import Spot
-from sidegraph.insight.commits import Commit, Hunk
+from sidegraph.insight.commits import Commit, Hunk, gist
 from sidegraph.insight.miners.ground import LONG_LINE, Ground
-from sidegraph.insight.suggestion import Suggestion
+from sidegraph.insight.suggestion import BAR, Suggestion
 from sidegraph.model.clock import DAY
 
-_FIX = re.compile(r"(?i)\b(?:(?:bug|hot)?fix(?:e[sd])?|regression|crash|deadlock|leak|segfault|panic|race)\b")
-_NO_FIX = re.compile(
-    r"(?i)\b(?:typos?|spelling|docs?|docstrings?|documentation|comments?|lint\w*|clippy|mypy|flake8|ruff|format(?:ting)?"
-    r"|style|whitespace|indent\w*|warnings?|tests?|ci|build|compil\w+ error|typing|types|annotations?|chore|refactor"
-    r"|review|merge|rebase|conflicts?|feat|added|revert\w*|re-?(?:apply|land)|add back|unused"
-    r"|storybook|padding|margins?|spacing|colou?rs?|z-index)\b"
-)
 _RELAPSE = re.compile(r"(?i)\b(?:regress\w+|introduced (?:in|by)|broke|broken (?:in|by|since)|follow[- ]?up)\b")
-_PREFIX = re.compile(r"^[\w\-/,.()! ]{1,40}: |\(?#\d+\)?")
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _DULL = """fix bug issue error not don handle use support case correct correctly properly ensure avoid allow prevent
 potential possible make set add remove check regression only after before"""
@@ -40,8 +32,9 @@ def mine(ground: Ground) -> Iterator[Suggestion]:
     by_file: dict[str, dict[str, Commit]] = defaultdict(dict)
     for commit in ground.focused:
         files = [path for path in commit.edits if path in ground.product]
-        for path in files if len(files) <= _WIDEST and _is_fix(commit.subject) else ():
-            by_file[path].setdefault(commit.subject, commit)  # A cherry-pick is the same fix.
+        if len(files) <= _WIDEST and commit.is_fix:
+            for path in files:
+                by_file[path].setdefault(commit.subject, commit)  # A cherry-pick is the same fix.
     busy = [path for path, fixes in by_file.items() if len(fixes) >= _FEWEST]
     busy.sort(key=lambda path: (-sum(map(ground.freshness, by_file[path].values())), path))
     for done, path in enumerate(busy[:_FILES]):
@@ -49,10 +42,6 @@ def mine(ground: Ground) -> Iterator[Suggestion]:
         for spot, fixes in _by_symbol(ground, path, list(by_file[path].values())[:_PER_FILE]).items():
             if len(fixes) >= _FEWEST and (found := _suggestion(ground, spot, fixes)):
                 yield found
-
-
-def _is_fix(subject: str) -> bool:
-    return bool(_FIX.search(subject)) and not _NO_FIX.search(subject)
 
 
 def _by_symbol(ground: Ground, path: str, commits: list[Commit]) -> dict[Spot, list[Fix]]:
@@ -65,8 +54,8 @@ def _by_symbol(ground: Ground, path: str, commits: list[Commit]) -> dict[Spot, l
             spot = ground.spot_of(path, hunk) or next(filter(None, map(replaced.get, hunk.added)), None)
             replaced |= dict.fromkeys((line for line in hunk.removed if len(line) > LONG_LINE), spot)
             hunks[spot].append(hunk)
-        for spot in hunks if len(hunks) <= _WIDEST else ():
-            if spot and _is_function(ground, spot):
+        for spot in hunks:
+            if len(hunks) <= _WIDEST and spot and _is_function(ground, spot):
                 found[spot].append(Fix(commit, hunks[spot]))
     return found
 
@@ -83,16 +72,27 @@ def _suggestion(ground: Ground, spot: Spot, fixes: list[Fix]) -> Suggestion | No
     if len(relapses) < 2 and not alike:
         return None
     evidence = [f"{len(fixes)} commits fixed it."]
-    evidence += [f"{len(alike)} of them mention {theme!r}."] * bool(alike)
-    evidence += [f"{len(relapses)} of them rewrote an earlier fix or repaired a regression."] * bool(relapses)
-    evidence += [commit.cited() for commit in {each.id: each for each in (*alike, *relapses, *commits)}.values()][:5]
+    if alike:
+        evidence.append(f"{len(alike)} of them mention {theme!r}.")
+    if relapses:
+        evidence.append(f"{len(relapses)} of them rewrote an earlier fix or repaired a regression.")
+    telling = list({each.id: each for each in (*alike, *relapses, *commits)}.values())
+    evidence += [commit.cited() for commit in telling[:5]]
+    weight = _weight(ground, spot, commits)
+    score = 0.25 + 0.35 * min(weight / 5, 1) + 0.2 * len(alike) / len(fixes) + 0.15 * min(len(relapses) / 4, 1)
+    if ground.is_recent(commits[_FEWEST - 1]):
+        score = max(score, BAR)
+    cases = "\n".join(f"- {gist(commit.subject)}" for commit in telling[:10])
+    fields = {"kind": "gotcha", "choice": f"After a change to {spot.symbol}, check the cases fixed before:\n{cases}"}
+    title = f"{spot.symbol} breaks easily: it has been fixed {len(fixes)} times"
+    return Suggestion("fixes", score, title, evidence, fields, (spot,))
+
+
+def _weight(ground: Ground, spot: Spot, commits: list[Commit]) -> float:
+    """The number of fixes. Old ones count less, as do those of one month, and those of a long function."""
+    months = {commit.seconds // (30 * DAY): ground.freshness(commit) for commit in commits}
     length = (spot.end_line or 0) - (spot.line or 0) + 1
-    months = {commit.seconds // (30 * DAY): ground.freshness(commit) for commit in commits}  # A burst counts less.
-    weight = (sum(months.values()) + sum(map(ground.freshness, commits))) / 2 * min(1, 60 / length) ** 0.5
-    score = 0.25 + 0.4 * min(weight / 5, 1) + 0.2 * len(alike) / len(fixes) + 0.15 * min(len(relapses) / 4, 1)
-    cases = "\n".join(f"- {commit.subject}" for commit in commits[:10])
-    fields = {"kind": "gotcha", "choice": f"It breaks easily. After a change, check these cases again:\n{cases}"}
-    return Suggestion("fixes", score, f"{spot.symbol} has been fixed {len(fixes)} times", evidence, fields, (spot,))
+    return float((sum(months.values()) + sum(map(ground.freshness, commits))) / 2 * min(1, 60 / length) ** 0.5)
 
 
 def _relapses(fixes: list[Fix]) -> list[Commit]:
@@ -108,13 +108,15 @@ def _relapses(fixes: list[Fix]) -> list[Commit]:
 
 
 def _theme(spot: Spot, commits: list[Commit]) -> tuple[str, list[Commit]]:
-    """The word that most subjects share, unless it only names the code."""
+    """A word that over a third of the subjects share, unless it only names the code."""
     dull = stems(_DULL) | stems(str(spot))
     users: dict[str, dict[str, Commit]] = defaultdict(dict)
     spelling: dict[str, str] = {}
     for commit in commits:
-        for word in _WORD.findall(_PREFIX.sub("", commit.subject).lower()):
+        for word in _WORD.findall(gist(commit.subject).lower()):
             for stem in stems(f"fix {word}") - dull:
                 users[stem][commit.id], spelling[stem] = commit, word
     best = max(users, key=lambda stem: len(users[stem]), default="")
-    return (spelling[best], list(users[best].values())) if len(users[best]) >= _FEWEST else ("", [])
+    if len(users[best]) < max(_FEWEST, 0.35 * len(commits)):
+        return "", []
+    return spelling[best], list(users[best].values())

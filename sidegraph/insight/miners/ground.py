@@ -1,7 +1,7 @@
 """What the miners dig in: history, today's code, and where an old edit lies in today's code."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cache, cached_property
 
 from sidegraph.graph.facts import Symbol
@@ -13,6 +13,7 @@ from sidegraph.model.clock import DAY
 
 LONG_LINE = 15  # A shorter one could be anywhere.
 
+_RECENT = 60
 _HALF_LIFE = 4 * 365 * DAY
 _TELLING = re.compile(r"\w\w.*\S|\S.*\w\w")
 
@@ -22,15 +23,36 @@ class Ground:
         self.index, self.log = index, log
         self.graph = index.fresh_graph()
         self.product = product(self.graph)
-        self.lines, self._unique, self._symbols = cache(self._read), cache(self._find_unique), cache(self.graph.symbols)
+        self.lines = cache(self._read)
+        self._unique = cache(self._find_unique)
+        self._symbols = cache(self.graph.symbols)
 
     @cached_property
     def focused(self) -> list[Commit]:
         return [commit for commit in self.log.commits if commit.size <= BULK]
 
+    @cached_property
+    def by_file(self) -> dict[str, list[Commit]]:
+        """The commits that edited each file, newest first."""
+        found = defaultdict(list)
+        for commit in self.log.commits:
+            for path in commit.edits:
+                found[path].append(commit)
+        return dict(found)
+
+    def origin(self, path: str, line: str) -> Commit | None:
+        """The commit that wrote a line into a file that was already there."""
+        commits = self.by_file.get(path, [])
+        at = self.log.first_with(line, [commit.edits[path] for commit in commits])
+        return None if at is None else commits[at]
+
     def freshness(self, commit: Commit) -> float:
         """1 for the newest commit, and less for older ones. The clock is not read."""
         return float(0.5 ** (max(self.log.commits[0].seconds - commit.seconds, 0) / _HALF_LIFE))
+
+    def is_recent(self, commit: Commit) -> bool:
+        """People still remember it, so weaker evidence is worth showing. In a young repository that is all there is."""
+        return any(commit.id == each.id for each in self.log.commits[:_RECENT])
 
     def surviving(self, path: str, lines: list[str]) -> list[int]:
         """The numbers of those lines that stand exactly once in today's file."""

@@ -4,35 +4,62 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import combinations
-from posixpath import basename, dirname
+from posixpath import basename, dirname, splitext
+from typing import NamedTuple
 
 from sidegraph.index.graph import INSIDE
 from sidegraph.index.targets import Spot
 from sidegraph.insight.commits import Commit
-from sidegraph.insight.miners.ground import Ground
+from sidegraph.insight.miners.ground import LONG_LINE, Ground
 from sidegraph.insight.sources import is_aside
-from sidegraph.insight.suggestion import Suggestion
+from sidegraph.insight.suggestion import BAR, Suggestion
 from sidegraph.model.clock import DAY
 from sidegraph.model.text import count
 
-_FEWEST = 5
+_FEWEST = 4
 _CONFIDENCE = 0.5
-_INSEPARABLE = 0.6
+_INSEPARABLE = 0.75
 _WIDEST = 8  # Files in a commit.
 _CANDIDATES = 80
 _SAMPLE = 8
-_SAMPLED_FILES = 300
-_USUAL = 3
 _DATA = re.compile(r"\.(?:sql|proto|graphql|gql|thrift|html|erb|jinja2?|vue|svelte|json|ya?ml|toml|xml)$")
 _ROUTINE = re.compile(
     r"(?i)[-.]lock\.|shrinkwrap|change(?:log|s)|version|(?:^|/)(?:package|composer|cargo|pyproject|pom|setup)\."
     r"|locales?/|i18n/|translations?/|(?:^|/)\."
 )
+_NO_CODE = re.compile(r"""//|/?\*|# |@|#\[|(?:import|from|use|using|#include)\b|(?:\w+ )?"[\w./-]+"$""")
 _NAME = re.compile(r"[^\W_]+(?:[_-]+[^\W_]+)*")
 _COINED = re.compile(r"[a-z][A-Z]|[^\W\d][_-]+\w")
 
 
+class Pair(NamedTuple):
+    lead: str
+    """The one that changes less often."""
+    other: str
+    both: list[Commit]
+    lead_commits: int
+    other_commits: int
+
+    @property
+    def confidence(self) -> float:
+        return len(self.both) / self.lead_commits
+
+    @property
+    def overlap(self) -> float:
+        return len(self.both) / (self.lead_commits + self.other_commits - len(self.both))
+
+
 def mine(ground: Ground) -> Iterator[Suggestion]:
+    """A file is in one suggestion at most, since a third twin says nothing new."""
+    pairs = sorted(_frequent(ground), key=lambda pair: (-pair.confidence * len(pair.both) ** 0.5, pair[:2]))
+    taken: set[str] = set()
+    for pair in [pair for pair in pairs if not _linked(ground, pair.lead, pair.other)][:_CANDIDATES]:
+        if taken.isdisjoint(pair[:2]) and (found := _suggestion(ground, pair)) and found.score >= BAR:
+            taken.update(pair[:2])
+            yield found
+
+
+def _frequent(ground: Ground) -> Iterator[Pair]:
     changed: Counter[str] = Counter()
     together: dict[tuple[str, str], list[Commit]] = defaultdict(list)
     watched = {path for path in ground.index.tree.files if _is_watched(ground, path)}
@@ -40,17 +67,12 @@ def mine(ground: Ground) -> Iterator[Suggestion]:
         files = sorted(watched.intersection(commit.edits))
         if len(files) <= _WIDEST:
             changed.update(files)
-            for pair in combinations(files, 2):
-                together[pair].append(commit)
-    shares = {pair: len(both) / min(map(changed.__getitem__, pair)) for pair, both in together.items()}
-    strong = [pair for pair, both in together.items() if len(both) >= _FEWEST and shares[pair] >= _CONFIDENCE]
-    strong.sort(key=lambda pair: (-shares[pair] * len(together[pair]) ** 0.5, pair))
-    taken: set[str] = set()
-    usual = _usual_words(ground) if strong else {}
-    for pair in [pair for pair in strong if not _linked(ground, *pair)][:_CANDIDATES]:
-        if not taken.issuperset(pair) and (found := _suggestion(ground, pair, together[pair], changed, usual)):
-            taken.update(pair)
-            yield found
+            for two in combinations(files, 2):
+                together[two].append(commit)
+    for two, both in together.items():
+        lead, other = sorted(two, key=changed.__getitem__)
+        if len(both) >= max(_FEWEST, _CONFIDENCE * changed[lead]):
+            yield Pair(lead, other, both, changed[lead], changed[other])
 
 
 def _is_watched(ground: Ground, path: str) -> bool:
@@ -71,55 +93,55 @@ def _linked(ground: Ground, one: str, other: str) -> bool:
     return False
 
 
-def _suggestion(
-    ground: Ground, pair: tuple[str, str], both: list[Commit], changed: Counter[str], usual: dict[str, set[str]]
-) -> Suggestion | None:
-    """The second kind of evidence is in the edits: they bring the same names or values to both files."""
-    sample = both[:_SAMPLE]
-    overlap = len(both) / (sum(changed[path] for path in pair) - len(both))
-    shared = [_echo(ground, commit, pair) for commit in sample]
-    kept = _words(ground.lines(pair[0])) & _words(ground.lines(pair[1]))
-    rare = {word for word in kept if _COINED.search(word) and len(usual.get(word, set()) - {*pair}) < _USUAL}
-    telling = [names for words in shared if (names := [word for word in words if word in rare])]
-    # Any word or number will do for files that hardly ever change apart.
-    echoes = telling if len(telling) >= 2 or overlap < _INSEPARABLE else list(filter(None, shared))
-    if len(echoes) < max(2, (len(sample) + 1) // 3):
+def _suggestion(ground: Ground, pair: Pair) -> Suggestion | None:
+    """The second kind of evidence is in the edits: they write the same thing in both files."""
+    sample = pair.both[:_SAMPLE]
+    echoes = [echo for commit in sample if (echo := _echo(ground, commit, pair))]
+    if len(echoes) < max(2, len(sample) / 3):
         return None
-    lead, other = sorted(pair, key=changed.__getitem__)
-    names = list(dict.fromkeys(name for names in echoes for name in names[:2]))[:5]
     evidence = [
-        f"{len(both)} of the {count(changed[lead], 'commit')} that edit {lead} also edit {other}, "
+        f"{len(pair.both)} of the {count(pair.lead_commits, 'commit')} that edit {pair.lead} also edit {pair.other}, "
         "and neither imports the other.",
-        f"{len(echoes)} of the last {len(sample)} wrote the same words in both, such as {', '.join(names)}.",
-        *(commit.cited() for commit in both[:3]),
+        f"{len(echoes)} of the last {len(sample)} wrote the same in both, such as `{echoes[0][:100]}`.",
+        *(commit.cited() for commit in sample[:3]),
     ]
-    score = 0.2 + 0.3 * len(telling) / len(sample) + 0.3 * overlap**0.5 + 0.2 * ground.freshness(both[len(sample) // 2])
-    score *= min(1, 0.7 + len({commit.seconds // (30 * DAY) for commit in both}) / 20)  # A burst counts less.
-    fields = {"kind": "gotcha", "choice": f"When you change {lead}, check whether {other} needs the same change."}
-    spots = (Spot("file", lead), Spot("file", other))
-    return Suggestion("pair", score, f"{lead} changes together with {other}", evidence, fields, spots)
+    months = len({commit.seconds // (30 * DAY) for commit in pair.both})  # A burst is one piece of work.
+    strength = len(echoes) / len(sample) + pair.overlap**0.5 + ground.freshness(sample[len(sample) // 2])
+    score = (0.1 + 0.27 * strength) * min(1, 0.6 + months / 20)
+    if ground.is_recent(sample[_FEWEST - 1]):
+        score = max(score, BAR)
+    title = "Change {} and {} together".format(*_short_names(pair.lead, pair.other))
+    choice = f"When you change {pair.lead}, check whether {pair.other} needs the same change. No import links them."
+    spots = (Spot("file", pair.lead), Spot("file", pair.other))
+    return Suggestion("pair", score, title, evidence, {"kind": "gotcha", "choice": choice}, spots)
 
 
-def _echo(ground: Ground, commit: Commit, pair: tuple[str, str]) -> list[str]:
-    one, other = (_new_words(ground, commit.edits[path]) for path in pair)
-    return sorted(one & other, key=lambda word: (-len(word), word))
+def _echo(ground: Ground, commit: Commit, pair: Pair) -> str:
+    """In one language it takes a whole line: a shared name is mostly a call, which no one can forget to update."""
+    hunks = [ground.log.hunks(commit.edits[path]) for path in pair[:2]]
+    added = [_code(line for hunk in own for line in hunk.added) for own in hunks]
+    removed = _code(line for own in hunks for hunk in own for line in hunk.removed)
+    shared = {line for line in (added[0] & added[1]) - removed if len(line) > LONG_LINE}
+    words = (_words(added[0]) & _words(added[1])) - _words(removed)
+    two_languages = splitext(pair.lead)[1].rstrip("x") != splitext(pair.other)[1].rstrip("x")
+    if two_languages:
+        shared |= set(filter(_COINED.search, words))
+    if not shared and pair.overlap >= _INSEPARABLE and (two_languages or ground.is_recent(commit)):
+        shared = words
+    return max(sorted(shared), key=len, default="")
 
 
-def _new_words(ground: Ground, blobs: str) -> set[str]:
-    hunks = ground.log.hunks(blobs)
-    added = _words(line for hunk in hunks for line in hunk.added)
-    return added - _words(line for hunk in hunks for line in hunk.removed)
+def _short_names(one: str, other: str) -> tuple[str, str]:
+    """With their folders, and as many more as tell them apart."""
+    size = 2
+    while one.split("/")[-size:] == other.split("/")[-size:]:
+        size += 1
+    return "/".join(one.split("/")[-size:]), "/".join(other.split("/")[-size:])
 
 
-def _usual_words(ground: Ground) -> dict[str, set[str]]:
-    """The files of an even sample that have each word. Two files that use a popular helper are not tied by it."""
-    files = list(ground.product)
-    users = defaultdict(set)
-    for path in files[:: len(files) // _SAMPLED_FILES + 1]:
-        for word in _words(ground.lines(path)):
-            users[word].add(path)
-    return users
+def _code(lines: Iterable[str]) -> set[str]:
+    return {line for line in lines if not _NO_CODE.match(line)}
 
 
 def _words(lines: Iterable[str]) -> set[str]:
-    return set(_NAME.findall(" ".join(line for line in lines if not line.startswith(("//", "# ", "* ", "/*")))))
+    return set(_NAME.findall(" ".join(lines)))
