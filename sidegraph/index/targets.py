@@ -81,9 +81,11 @@ def split(text: str) -> Parts:
 
 
 def symbols(index: Index, path: str) -> "tuple[Symbol, ...]":
+    if index.glance([path]).graph.blob(path) == index.db.value("SELECT blob FROM files WHERE path = ?", path):
+        return tuple(index.graph.symbols(path))
     from sidegraph.graph.extract import facts_of
 
-    return facts_of(index.glance([path]).tree, path, index.cache).symbols
+    return facts_of(index.tree, path, index.cache).symbols
 
 
 def innermost(found: "Iterable[Symbol]", line: int) -> "Symbol | None":

@@ -14,7 +14,7 @@ from sidegraph.model.text import inline
 from sidegraph.recall import render, select
 from sidegraph.recall.answer import Answer, answer, checked
 from sidegraph.recall.rank import CLOSENESS, FAR, INTENTS, STATE, Hit, rank, rank_words
-from sidegraph.recall.search import relevance
+from sidegraph.recall.search import relevance, task_relevance
 from sidegraph.recall.violations import Violations
 
 BUDGET = 6000
@@ -44,7 +44,7 @@ def why(
     def make() -> Answer:
         broken = Violations(index, spots)
         links = chain(*(select.near(index, spot) for spot in spots), select.far(index, spots), broken.links())
-        hits = rank(index, links, _task_relevance(index, task, _TEXT_WEIGHT if spots else 1), intent)
+        hits = rank(index, links, _best_matches(index, task, _TEXT_WEIGHT if spots else 1), intent)
         kept = _without_flood(hits)
         direct = any(hit.link.closeness not in FAR or hit.text for hit in kept.values())
         return answer(
@@ -119,8 +119,8 @@ def _ready_graph(index: Index) -> list[str]:
     return []
 
 
-def _task_relevance(index: Index, task: str, weight: float) -> dict[str, float]:
-    best = heapq.nlargest(_MOST_MATCHES, relevance(index, task).items(), key=lambda match: (match[1], match[0]))
+def _best_matches(index: Index, task: str, weight: float) -> dict[str, float]:
+    best = heapq.nlargest(_MOST_MATCHES, task_relevance(index, task).items(), key=lambda match: (match[1], match[0]))
     return {record: score * weight for record, score in best if score >= _WEAKEST_MATCH}
 
 

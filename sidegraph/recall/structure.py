@@ -1,6 +1,7 @@
 """The shape of some code, in a few lines: what it holds, what it uses and what uses it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 from sidegraph.errors import SidegraphError
 from sidegraph.index import paths
@@ -10,6 +11,7 @@ from sidegraph.index.graph import INSIDE
 from sidegraph.index.targets import Spot, label
 from sidegraph.model.text import inline
 from sidegraph.recall.context import locate
+from sidegraph.rules.evaluate import violations
 
 _SPOTS = 12
 _ITEMS = 25
@@ -26,11 +28,19 @@ def structure(index: Index, targets: Sequence[str]) -> str:
     for spot in spots[:_SPOTS]:
         lines.append(f"- {inline(str(spot))}" + (f" (lines {spot.line}-{spot.end_line})" if spot.line else ""))
         lines += _listed("Domains", (slug for slug, domain in areas.items() if domain.covers(spot.path)))
+        lines += _broken_rules(index, spot)
         if spot.kind == "domain":
             lines += _listed("Paths", areas[spot.path].patterns if spot.path in areas else ())
         else:
             lines += {"folder": _folder, "file": _file, "symbol": _symbol}[spot.kind](index, spot)
     return "\n".join(lines + [f"({len(spots) - _SPOTS} more places left out.)"] * (len(spots) > _SPOTS))
+
+
+def _broken_rules(index: Index, spot: Spot) -> Iterator[str]:
+    found = violations(index, [spot.path]) if spot.kind in ("file", "symbol") else []
+    for (record, title), edges in groupby(sorted(found), lambda each: (each.record, each.title)):
+        name = f"Do not copy these imports, which break {record[:8]} ({inline(title, 80)})"
+        yield from _listed(name, (f"{each.to} (line {each.line}{', frozen' * each.frozen})" for each in edges))
 
 
 def _folder(index: Index, spot: Spot) -> Iterator[str]:

@@ -113,6 +113,15 @@ def test_structure_gives_callers_and_imports(server):
     assert "Callers: shop/cart.py::Cart.checkout" in text
 
 
+def test_a_broken_rule_is_marked_in_the_structure_and_blocks_the_check(shop, server):
+    rule = {"type": "forbid", "from": ["shop/pay.py"], "to": ["shop/cart.py"]}
+    shop.add("Paying knows no cart", kind="constraint", rule=rule)
+    shop.write({"shop/pay.py": "import shop.cart\n" + SHOP["shop/pay.py"]})
+    assert "(Paying knows no cart): shop/cart.py (line 1)" in server.call("query_structure", files=["shop/pay.py"])
+    assert "blocked" in server.call("check_changes").lower()
+    assert "shop" in server.call("drill_down")
+
+
 def test_an_agent_confirms_adds_and_repairs_but_never_moves_a_live_anchor(shop, server):
     record = shop.add("Never retry", CHARGE, "shop/pay.py::refund")
     shop.commit()

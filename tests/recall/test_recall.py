@@ -109,6 +109,15 @@ def test_search(shop, query, title):
     assert shop.titles("search", query) == [title]
 
 
+def test_a_task_s_rare_word_finds_its_record_among_many_common_ones(shop, monkeypatch):
+    monkeypatch.setattr("sidegraph.recall.search._MOST_SCORED", 5)
+    shop.propose(
+        *(draft(f"Payment trap {number}", "README.md") for number in range(9)), draft("Vouchers expire", "README.md")
+    )
+    assert shop.titles("why", CHARGE, "--task", "payment with a voucher") == ["Vouchers expire"]
+    assert len(shop.titles("why", CHARGE, "--task", "payment unheardof")) == 9
+
+
 def test_search_counts_what_it_left_out_and_survives_bare_punctuation(shop):
     shop.propose(*(draft(f"Trap {number}") for number in range(5)))
     assert shop.json("search", "trap", "--limit", 2)["omitted"] == 3
