@@ -46,6 +46,8 @@ def recognise(wanted: Wanted, version: Version) -> Shape | None:
         return found[0] if found else None
     if same := [shape for shape in found if shape.hash == wanted.hash]:
         return same[0]
+    if version.language == "markdown" and len(same := _renumbered(wanted, version)) == 1:
+        return same[0]
     sketch = Sketch.parse(wanted.fingerprint)
     found = [shape for shape in found if not sketch.rules_out(shape.label(wanted.hash))]
     if not found or (found[0].params != wanted.params and len(found) > 1):
@@ -71,3 +73,10 @@ def namesakes(wanted: Wanted, version: Version) -> list[Shape]:
         if len({shape.name for shape in found}) > 1:
             return []
     return sorted(found, key=lambda shape: (shape.params != wanted.params, abs(shape.body.symbol.line - wanted.line)))
+
+
+def _renumbered(wanted: Wanted, version: Version) -> list[Shape]:
+    """Equal headings are numbered from the top, so each release renames every `fixed-N` of a changelog."""
+    title = wanted.name.rstrip("0123456789").removesuffix("-")
+    headings = (shape for shape in version.shapes if shape.name.rstrip("0123456789").removesuffix("-") == title)
+    return [shape for shape in headings if shape.tokens and shape.hash == wanted.hash]

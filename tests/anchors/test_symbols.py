@@ -162,6 +162,7 @@ def test_a_file_that_is_translated_keeps_its_symbols(shop):
     [
         ("# Shop\n\n## Paying\n\nCards are charged\nat checkout.\n", "current README.md::paying"),
         ("# Shop\n\n## Payments\n\nCards are charged later.\n", "drifted README.md::payments"),
+        ("## Payments\n\nNone.\n\n## Payments\n\nCards are charged at checkout.\n", "current README.md::payments-1"),
         ("# Shop\n\n## Returns\n\nWithin thirty days.\n", "lost README.md"),
     ],
 )
