@@ -38,7 +38,7 @@ class FileSteps:
         """The likeliest of the added files, without those that another removed one explains better."""
         changes = self._history.changes(step)
         added = [Spot(path, new) for path, (old, new) in changes.items() if not old]
-        removed = [Spot(path, old) for path, (old, new) in changes.items() if not new]
+        removed = [Spot(path, old) for path, (old, new) in changes.items() if not new or path == spot.path]
         left, came = _names_by_folder(removed), _names_by_folder(added)
         if self._words(spot) and (same := [each for each in added if each.blob == spot.blob]):
             added, removed = same, [each for each in removed if each.blob == spot.blob]

@@ -49,7 +49,8 @@ class Walker(NamedTuple):
             if [(each.path, each.symbol) for each in found] != [(spot.path, spot.symbol)]:
                 trail.append(spot)
             if len(found) != 1:
-                ends = [end for each in found[:MOST_CANDIDATES] for end in self.walk(route, position, each).spots]
+                onward = self._replace(floor="")  # A candidate that went back to an earlier copy could go in circles.
+                ends = [end for each in found[:MOST_CANDIDATES] for end in onward.walk(route, position, each).spots]
                 return Outcome(list(dict.fromkeys(ends))[:MOST_CANDIDATES], trail, sure=False, local=False)
             spot = found[0]
         return Outcome([spot], trail, local=local)

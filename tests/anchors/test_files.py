@@ -15,6 +15,7 @@ def moved(folder, paths=CODE):
 CASES = {
     "edited": ("app.yaml", {"app.yaml": CONFIG + "x: 1\n"}, "drifted app.yaml"),
     "rewritten": ("app.yaml", {"app.yaml": "x: 1\n"}, "drifted app.yaml"),
+    "emptied": ("app.yaml", {"app.yaml": "", "other.yaml": "x: 1\n"}, "drifted app.yaml"),
     "renamed": ("app.yaml", {"app.yaml": None, "etc/prod.yml": CONFIG}, "current etc/prod.yml"),
     "renamed and edited": ("app.yaml", {"app.yaml": None, "prod.yaml": CONFIG + "x: 1\n"}, "drifted prod.yaml"),
     "removed": ("app.yaml", {"app.yaml": None, "etc/app.yaml": "name: other\n"}, "lost "),

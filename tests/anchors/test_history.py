@@ -1,5 +1,8 @@
 """Following across commits, merges and rewritten history, in every kind of checkout."""
 
+import random
+import shutil
+
 import pytest
 
 from sidegraph.anchors.follow import follow
@@ -128,6 +131,34 @@ def test_a_batch_gives_what_each_gives_alone(shop):
     with opened(shop) as (tree, cache):
         together = follow(tree, anchors, cache)
     assert together == [place(shop, each) for each in anchors]
+
+
+@pytest.mark.parametrize("seed", [0, 1, 17])
+def test_a_warm_cache_agrees_with_none_after_any_changes(shop, seed):
+    choose = random.Random(seed)
+    pieces = [CHARGE, TAKE, REFUND, UNRELATED, "RETRIES = 3\n", "def broken(\n", TAKE.replace("receipt", "slip")]
+    paths = ["shop/pay.py", "shop/cart.py", "shop/till.py", "store/pay.py", "store/cart.py", "pay.txt"]
+    targets = [
+        "shop",
+        "shop/pay.py",
+        "shop/cart.py",
+        "shop/pay.py::charge",
+        "shop/pay.py::RETRIES",
+        "shop/cart.py::Cart",
+    ]
+    anchors = [anchor(shop, target) for target in targets]
+    shop.write({"shop/__init__.py": None})
+    for _ in range(10):
+        for path in choose.sample(paths, 3):
+            remove = (shop.path / path).exists() and choose.random() < 0.4
+            shop.write({path: None if remove else "".join(choose.sample(pieces, choose.randrange(4)))})
+        if choose.random() < 0.7:
+            shop.commit()
+        with opened(shop) as (tree, cache):
+            warm = follow(tree, anchors, cache)
+    shutil.rmtree(shop.path / ".git/sidegraph")
+    with opened(shop) as (tree, cache):
+        assert follow(tree, anchors[::-1], cache)[::-1] == warm
 
 
 def test_sha256_and_crlf(tmp_path):
