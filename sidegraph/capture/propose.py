@@ -1,5 +1,6 @@
 """Turning drafts into records. A person's are accepted at once; an agent's wait, unless the policy takes them."""
 
+import contextlib
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from sidegraph.index.core import Index
 from sidegraph.index.domains import moves
 from sidegraph.index.entries import store_for
 from sidegraph.model import clock
+from sidegraph.model.anchor import Anchor
 from sidegraph.model.records import Actor, Json, title_of
 from sidegraph.model.text import inline
 from sidegraph.model.words import exact_key, plain_key
@@ -36,9 +38,9 @@ def propose(
 
     def work() -> Outcome:
         batch = Batch(index, by)
+        batch.locate([target for raw in given for target in targets_of(raw)])
         problems = []
         for number, raw in enumerate(given, 1):
-            index.progress("Writing records", number - 1, len(given))
             try:
                 _add_draft(batch, drafts.checked(raw), hold, scope, rewords)
             except SidegraphError as error:
@@ -53,6 +55,14 @@ def propose(
 
         outcome.notes.extend(ruling.previews(index, outcome.ids))
     return outcome
+
+
+def targets_of(raw: Any) -> list[str]:
+    """The anchors of a draft that has not been checked yet."""
+    given = raw.get("anchors") if isinstance(raw, dict) else None
+    return [target for target in (given if isinstance(given, list) else [given]) if isinstance(target, str)][
+        : drafts.MAX_ITEMS
+    ]
 
 
 def record_for(by: Actor, fields: Json) -> Json:
@@ -75,7 +85,21 @@ class Batch:
         self._keys: dict[tuple[object, ...], str] = {}
         self._accepts: dict[tuple[str, str, str], list[str]] = defaultdict(list)
         self._closing: dict[str, str] = {}
-        self._anchors: dict[str, list[Any]] = defaultdict(list)
+        self._anchors: dict[str, list[Anchor]] = defaultdict(list)
+        self._located: dict[str, list[Anchor]] = {}
+
+    def locate(self, targets: list[str]) -> None:
+        """Ahead of the drafts and in order of path, so that each file is parsed once. A bad target fails later."""
+        for done, target in enumerate(ordered := sorted(set(targets))):
+            self.index.progress("Anchoring", done, len(ordered))
+            with contextlib.suppress(SidegraphError):
+                self._located[target] = anchoring.anchors_for(self.index, [target])
+
+    def anchors_for(self, targets: Sequence[str]) -> list[Anchor]:
+        found = (
+            a for target in targets for a in self._located.get(target) or anchoring.anchors_for(self.index, [target])
+        )
+        return list({str(anchor): anchor for anchor in found}.values())
 
     def add(self, body: Json, scope: str, acceptor: Actor | None) -> str:
         key = (scope, exact_key(body), *body.get("supersedes", ()))
@@ -159,7 +183,7 @@ def _body(batch: Batch, draft: Json, scope: str, earlier: list[Json]) -> Json:
     index = batch.index
     supported = [cards.card(index, prefix) for prefix in draft.get("supports", ())]
     _check_scope(index, draft, scope, earlier, supported)
-    anchors = anchoring.anchors_for(index, draft.get("anchors", ()))
+    anchors = batch.anchors_for(draft.get("anchors", ()))
     if "anchors" not in draft and draft["kind"] != "domain":
         anchors = anchoring.inherited(index, earlier)
     fields = draft | {

@@ -8,7 +8,7 @@ from sidegraph.index.core import Index
 from sidegraph.model.records import Actor
 
 # What hosts set for the commands that their agents run. Not CURSOR_TRACE_ID or COPILOT_MODEL: people have those too.
-_AGENTS = {
+AGENTS = {
     "CLAUDECODE": "claude-code",
     "CLAUDE_CODE_SESSION_ID": "claude-code",
     "CODEX_THREAD_ID": "codex",
@@ -41,7 +41,7 @@ def person(index: Index) -> Actor:
 
 
 def agent_host() -> str:
-    return next((host for variable, host in _AGENTS.items() if os.environ.get(variable)), "")
+    return next((host for variable, host in AGENTS.items() if os.environ.get(variable)), "")
 
 
 def on_terminal() -> bool:

@@ -129,12 +129,13 @@ def _foreseen(standing: Standing) -> Json:
         "supersedes": record.get("supersedes", []),
         "superseded_by": standing.superseded_by,
         "forked": standing.forked,
+        "origin": record.get("origin"),
         "anchors": places,
     }
 
 
 def _line(record: Json) -> str:
-    source = inline((record["origin"] or {}).get("path", "import contract"), 120)
+    source = inline((record["origin"] or {}).get("path", "import contract" if record.get("rule") else "here"), 120)
     anchors = f", {count(len(record['anchors']), 'anchor')}" if record["anchors"] else ""
     short = f" {record['id'][:8]}" if record["id"] else ""
     return f"- {record['kind']}{short} [{record['status']}]: {inline(record['title'], 100)} ({source}{anchors})"

@@ -1,13 +1,13 @@
 """The tools that write what an agent may: drafts and anchors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field, WithJsonSchema
 
 from sidegraph.capture import anchoring
-from sidegraph.capture.propose import propose
+from sidegraph.capture.propose import propose, targets_of
 from sidegraph.capture.similar import near_duplicates
 from sidegraph.errors import SidegraphError
 from sidegraph.mcp.request import Call, agent, elsewhere, opened
@@ -92,7 +92,7 @@ def update_anchors(
 
 
 def _propose(call: Call, drafts: list[Any]) -> str:
-    with opened(call, _anchors(drafts)) as index:
+    with opened(call, [target for draft in drafts for target in targets_of(draft)]) as index:
         ids, problems, notes = propose(index, agent(call), drafts)
         if not ids:
             raise ToolError("\n".join(problems)[:_BUDGET] or "Give at least one draft.")
@@ -106,12 +106,6 @@ def _propose(call: Call, drafts: list[Any]) -> str:
         if any(card["scope"] == "project" for card in written.records):
             lines.append("Add the new files under .sidegraph/ to the next commit.")
         return "\n".join(lines)
-
-
-def _anchors(drafts: list[Any]) -> Iterator[str]:
-    for draft in drafts:
-        given = draft.get("anchors") if isinstance(draft, dict) else None
-        yield from map(str, given if isinstance(given, list) else [given])
 
 
 TOOLS = (propose_decisions, propose_domains, update_anchors)

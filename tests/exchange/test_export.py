@@ -114,3 +114,9 @@ def test_agents_md_is_left_alone_when_its_marks_or_its_link_are_wrong(shop, tmp_
     (shop.path / "AGENTS.md").symlink_to(tmp_path / "outside.md")
     assert "through a link" in shop.run("export", "agents-md", code=1).stderr
     assert not (tmp_path / "outside.md").exists()
+
+
+def test_a_promoted_draft_imports_back_unchanged_beside_its_personal_twin(shop):
+    shop.run("promote", shop.add("Mine", "shop/pay.py", scope="personal"))
+    shop.run("export", "adr")
+    assert shop.titles("import", "docs/decisions", "--dry-run") == []
