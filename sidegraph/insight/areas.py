@@ -20,28 +20,15 @@ FEWEST, MOST = 5, 25
 _SMALLEST = 0.005  # As a share of all lines, like the next two.
 _LARGEST = 0.2
 _TRUNK = 0.6
-_HOLLOW = {
-    "src",
-    "lib",
-    "source",
-    "sources",
-    "main",
-    "java",
-    "kotlin",
-    "scala",
-    "pkg",
-    "packages",
-    "crates",
-    "com",
-    "org",
-}
+_HOLLOW = {"src", "lib", "source", "sources", "main", "pkg", "packages", "crates"}  # Such a name says nothing.
+_HOLLOW |= {"java", "kotlin", "scala", "com", "org"}
 _ENTRY = {"__init__", "__main__", "index", "mod", "lib", "main"}
 
 
 class Area(NamedTuple):
     folder: str
     members: tuple[str, ...]
-    """Files and folders in `folder`, the most central first. None means all of it."""
+    """Files and folders in `folder`, the most central first. None at all means the whole folder."""
     parent: str | None
     """The folder of the area around it."""
 
@@ -104,8 +91,14 @@ class _Code:
         slugs = _slugs(names)
         by_folder = {area.folder: slug for area, slug in zip(areas, slugs, strict=True) if not area.members}
         return [
-            {"kind": "domain", "slug": slug, "title": name, "summary": self._summary(area)}
-            | {"parent": None if area.parent is None else by_folder[area.parent], "paths": self._patterns(area)}
+            {
+                "kind": "domain",
+                "slug": slug,
+                "title": name,
+                "summary": self._summary(area),
+                "parent": None if area.parent is None else by_folder[area.parent],
+                "paths": self._patterns(area),
+            }
             for area, name, slug in zip(areas, names, slugs, strict=True)
         ]
 

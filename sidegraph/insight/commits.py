@@ -34,13 +34,13 @@ _DESCRIBE = (
     "--format=%H%x00%at%x00%s%x00%b",
 )
 _FIX = re.compile(r"(?i)\b(?:(?:bug|hot)?fix(?:e[sd])?|regression|crash|deadlock|leak|segfault|panic|race)\b")
-_NO_FIX = re.compile(
+_HOUSEKEEPING = re.compile(
     r"(?i)\b(?:typos?|spelling|docs?|docstrings?|documentation|comments?|lint\w*|clippy|mypy|flake8|ruff|format(?:ting)?"
-    r"|style|whitespace|indent\w*|warnings?|tests?|ci|build|compil\w+ error|typing|types|annotations?|chore|refactor"
-    r"|review|merge|rebase|conflicts?|feat|added|revert\w*|re-?(?:apply|land)|add back|unused"
-    r"|storybook|padding|margins?|spacing|colou?rs?|z-index)\b"
+    r"|style|whitespace|indent\w*|warnings?|tests?|ci|build|compil\w+ error|typing|types|annotations?|chore|refactor\w*"
+    r"|review|merge|rebase|conflicts?|unused|clean ?up|renam\w+|revert\w*|re-?(?:apply|land)|add back)\b"
 )
-_TRIMMINGS = re.compile(r"^(?:\[[^]]{1,30}\] *|[\w\-/.]+(?:, ?[\w\-/.]+)*(?:\([^)]*\))?!?: +)+| *\(#\d+\)")
+_NO_FIX = re.compile(r"(?i)\b(?:feat|added|storybook|padding|margins?|spacing|colou?rs?|z-index)\b")
+_TRIMMINGS = re.compile(r"^(?:\[[^]]{1,30}\] *|[\w\-/.]+(?:, ?[\w\-/.]+)*(?:\([^)]*\))?!?: +)+| *\((?:\w+ )?#\d+\)")
 _CHANGE = re.compile(r"\n*:\d+ \d+ (\w+) (\w+) ([A-Z])\d*")
 
 
@@ -55,9 +55,13 @@ class Commit(NamedTuple):
     """The old and the new blob id of each file that it edited and that is still there, by today's path."""
 
     @property
+    def is_housekeeping(self) -> bool:
+        return bool(_HOUSEKEEPING.search(self.subject))
+
+    @property
     def is_fix(self) -> bool:
         """Of the product's behaviour, going by its subject."""
-        return bool(_FIX.search(self.subject)) and not _NO_FIX.search(self.subject)
+        return bool(_FIX.search(self.subject)) and not (self.is_housekeeping or _NO_FIX.search(self.subject))
 
     def cited(self) -> str:
         return f"{self.id[:8]} ({time.strftime('%Y-%m-%d', time.gmtime(self.seconds))}): {self.subject}"
@@ -97,7 +101,7 @@ class Log:
         missing = [commit for commit in ids if commit not in rows]
         for start in range(0, len(missing), _BATCH):
             self._index.progress("Reading history", start, len(missing))
-            read = list(self._read(missing[start : start + _BATCH]))
+            read = self._read(missing[start : start + _BATCH])
             self._save("REPLACE INTO commits VALUES (?, ?, ?, ?, ?)", read)
             rows |= {row[0]: row for row in read}
         return list(_under_todays_names((rows[commit] for commit in ids if commit in rows), tree.files))
@@ -106,11 +110,12 @@ class Log:
         """What limits the history that was read."""
         if self._index.git.shallow:
             return ["This clone is shallow, so older history is missing. `git fetch --unshallow` brings it."]
-        if not self.commits:
-            return ["This repository has only one commit, so there is no history to learn from yet."]
+        commits = self.commits
         if self._lacking:
-            return ["This clone lacks some old versions of files, so reverts and repeated fixes may be missed."]
-        return [f"Only the latest {MOST:,} commits were read."] if len(self.commits) == MOST else []
+            return ["This clone lacks some old versions of files, so part of its history could not be read."]
+        if not commits:
+            return ["This repository has only one commit, so there is no history to learn from yet."]
+        return [f"Only the latest {MOST:,} commits were read."] if len(commits) == MOST else []
 
     def hunks(self, blobs: str) -> list[Hunk]:
         """Of one of a commit's edits. There are none for a rewrite, or where this clone lacks a version."""
@@ -147,23 +152,16 @@ class Log:
             raise _Missing
         return content
 
-    def _read(self, ids: list[str]) -> Iterator[tuple[object, ...]]:
+    def _read(self, ids: list[str]) -> list[tuple[object, ...]]:
         listing = encode("".join(f"{commit}\n" for commit in ids))
         try:
-            output = self._index.git.run(*_DESCRIBE, "-M", "-l200", stdin=listing)
-        except GitError:  # In a partial clone, only an exact rename can be found.
-            output = self._index.git.run(*_DESCRIBE, "-M100%", stdin=listing)
-        fields, at = decode(output).split("\0"), 0
-        while at + 4 <= len(fields):
-            commit, seconds, subject, body = fields[at : at + 4]
-            changes, at = [], at + 4
-            while at < len(fields) and (change := _CHANGE.fullmatch(fields[at])):
-                old, new, status = change.groups()
-                old_path, at = fields[at + 1], at + 2 + (status == "R")
-                if not old_path.startswith(f"{STORE}/"):
-                    changes.append((old_path, fields[at - 1], f"{old} {new}" if status in "MR" and old != new else ""))
-            moment = min(max(int(seconds or 0), 0), _LAST_SECOND)
-            yield commit.strip(), moment, subject[:300], body[:_LONGEST_BODY], json.dumps(changes)
+            return list(_parse(self._index.git.run(*_DESCRIBE, "-M", "-l200", stdin=listing)))
+        except GitError:  # A partial clone can find only exact renames, and git stops at a tree that it lacks.
+            rows = list(_parse(self._index.git.run(*_DESCRIBE, "-M100%", stdin=listing, check=False)))
+        if len(rows) == len(ids):
+            return rows
+        self._lacking = True
+        return rows[:-1]
 
     def _save(self, sql: str, rows: list[tuple[object, ...]]) -> None:
         if rows:
@@ -177,6 +175,20 @@ def gist(subject: str) -> str:
 
 class _Missing(Exception):
     pass
+
+
+def _parse(output: bytes) -> Iterator[tuple[object, ...]]:
+    fields, at = decode(output).split("\0"), 0
+    while at + 4 <= len(fields):
+        commit, seconds, subject, body = fields[at : at + 4]
+        changes, at = [], at + 4
+        while at + 2 < len(fields) and (change := _CHANGE.fullmatch(fields[at])):
+            old, new, status = change.groups()
+            old_path, at = fields[at + 1], at + 2 + (status == "R")
+            if not old_path.startswith(f"{STORE}/"):
+                changes.append((old_path, fields[at - 1], f"{old} {new}" if status in "MR" and old != new else ""))
+        moment = min(max(int(seconds or 0), 0), _LAST_SECOND)
+        yield commit.strip(), moment, subject[:300], body[:_LONGEST_BODY], json.dumps(changes)
 
 
 def _under_todays_names(newest_first: Iterable[tuple[Any, ...]], files: Iterable[str]) -> Iterator[Commit]:

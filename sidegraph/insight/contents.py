@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from posixpath import basename
 
 from sidegraph.errors import NotFound
 from sidegraph.index import cards, targets
@@ -24,19 +25,20 @@ def tree(index: Index) -> list[Json]:
 
 
 def outline(index: Index, nodes: list[Json]) -> list[str]:
-    waiting = cards.select(index, "kind = 'domain' AND status = 'proposed'")
     lines = [heading(node) + (f". {inline(node['summary'], 160)}" if node["summary"] else "") for node in nodes]
-    review = [f"Awaiting a person's review (`sidegraph ratify`): {count(len(waiting), 'domain')}."] * bool(waiting)
-    return (lines or ["No domain is named yet. `sidegraph domains suggest` proposes some."]) + review
+    if waiting := cards.select(index, "kind = 'domain' AND status = 'proposed'"):
+        lines.append(f"Awaiting a person's review (`sidegraph ratify`): {count(len(waiting), 'domain')}.")
+    return lines or ["No domain is named yet. `sidegraph domains suggest` proposes some."]
 
 
 def drill_down(index: Index, domain: str = "", budget: int = context.BUDGET) -> Answer:
     """One domain with its records. With none, the table of contents and the areas that have no name."""
     index.fresh_graph()
     if not domain.strip():
-        unnamed = [f"- {area_line(draft)}" for draft in areas.suggest(index)]
-        lines = outline(index, tree(index)) + ["Areas with no name yet (guesses, not records):"] * bool(unnamed)
-        return answer(index, [], budget=budget, notes=_fitted(lines + unnamed, budget))
+        lines = outline(index, tree(index))
+        if unnamed := areas.suggest(index):
+            lines += ["Areas with no name yet (guesses, not records):", *map(area_line, unnamed)]
+        return answer(index, [], budget=budget, notes=_fitted(lines, budget))
     (spot,) = targets.exact(index, "domain:" + domain.strip().removeprefix("domain:"))
     layout = Layout(index, domains(index))
     if spot.path not in layout.domains:
@@ -57,12 +59,17 @@ def tally(node: Json) -> str:
 
 
 def area_line(draft: Json) -> str:
+    """The summary names the area's folder, so paths are listed only for a part of one."""
     parent = f", part of {draft['parent']}" if draft["parent"] else ""
-    return f"area {draft['slug']}{parent}: {inline(draft['summary'], 200)} Paths: {_few(draft['paths'])}"
+    line = f"- area {draft['slug']}{parent}: {inline(draft['summary'], 200)}"
+    first, *others = draft["paths"]
+    if others or first.removesuffix("**") not in draft["summary"]:
+        line += f"\n  Holds: {_few([basename(path.removesuffix('/**')) for path in draft['paths']])}"
+    return line
 
 
 def weighted(sizes: Mapping[str, int]) -> str:
-    return ", ".join(f"{slug} {size}" for slug, size in Counter(sizes).most_common())
+    return ", ".join(f"{slug} ({size})" for slug, size in Counter(sizes).most_common())
 
 
 def _about(layout: Layout, slug: str) -> list[str]:
@@ -85,7 +92,7 @@ def _about(layout: Layout, slug: str) -> list[str]:
 
 
 def _few(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
     return ", ".join(inline(name, 100) for name in names[:_MOST_NAMED]) + more
 
 

@@ -21,17 +21,17 @@ def map_text(data: Json, chosen: tuple[str, ...]) -> str:
     lines = [f"Problem: {problem}" for problem in data["problems"]] + data["notes"]
     for node in data["nodes"]:
         own = [edge for edge in data["edges"] if edge["from"] == node["slug"]]
-        details = [f"Imports: {weighted({edge['to']: edge['imports'] for edge in own})}"] * bool(own)
+        details = [f"Imports: {weighted({edge['to']: edge['imports'] for edge in own})}"] if own else []
         details += [f"Breaks a rule by importing {edge['to']}" for edge in own if edge["violations"]]
         details += [f"{lens.capitalize()}: {lenses.describe(lens, node['lenses'])}" for lens in chosen]
         lines += [heading(node), *("  " * (node["depth"] + 1) + detail for detail in details)]
     for each in data["violations"][:_MOST_VIOLATIONS]:
         where = inline(f"{each['path']}:{each['line']} imports {each['to']}", 300)
-        frozen = " (frozen)" * each["frozen"]
+        frozen = " (frozen)" if each["frozen"] else ""
         lines.append(f"Violation{frozen}: {where}, against {each['rule'][:8]}: {inline(each['title'], 120)}")
     if (more := len(data["violations"]) - _MOST_VIOLATIONS) > 0:
         lines.append(f"({count(more, 'more violation')} left out. `sidegraph check` lists them.)")
-    return "\n".join(lines + _legend(chosen))
+    return "\n".join(lines + _legend(data, chosen))
 
 
 def map_mermaid(data: Json, chosen: tuple[str, ...]) -> str:
@@ -44,34 +44,41 @@ def map_mermaid(data: Json, chosen: tuple[str, ...]) -> str:
         lines.append(f"{names[edge['from']]} {arrow}|{_label(words)}| {names[edge['to']]}")
     lines += [f"linkStyle {at} stroke:red" for at, edge in enumerate(arrows) if edge["violations"]]
     weaker = len(data["edges"]) - len(arrows)
-    notes = [f"Left out: {count(weaker, 'weaker arrow')}. The text form has them all."] * bool(weaker)
-    return _flowchart(lines, [*data["problems"], *data["notes"], *notes, *_legend(chosen)])
+    notes = [f"Left out: {count(weaker, 'weaker arrow')}. The text form has them all."] if weaker else []
+    return _flowchart(lines, [*data["problems"], *data["notes"], *notes, *_legend(data, chosen)])
 
 
 def chain_text(data: Json) -> str:
     blocks = [f"Problem: {problem}" for problem in data["problems"]]
     for card in data["records"]:
-        blocks += ["  ↓"] * any(edge["to"] == card["id"] for edge in data["edges"]) + [render.summary(card)]
+        if any(edge["to"] == card["id"] for edge in data["edges"]):
+            blocks.append("  ↓")
+        blocks.append(render.summary(card))
     return "\n".join(blocks)
 
 
 def chain_mermaid(data: Json) -> str:
-    lines = []
-    for card in data["records"]:
-        name = f"r{card['id']}"
-        lines.append(f"{name}[{_label(_stamp(card['kind'], card), card['title'])}]")
-        for fact in card["evidence"]:
-            lines.append(f"r{fact['id']}([{_label(_stamp('fact', fact), fact['statement'])}]) -.->|supports| {name}")
-        places = [f"{label(each['path'], each['symbol'], each['kind'])} ({each['state']})" for each in card["anchors"]]
-        more = [f"and {len(places) - _MOST_ANCHORS} more"] * (len(places) > _MOST_ANCHORS)
-        lines += [f"{name} --- {name}code[[{_label(*places[:_MOST_ANCHORS], *more)}]]"] * bool(places)
-        lines += [f"style {name} stroke-dasharray:4"] * (card["status"] != "accepted")
+    lines = [line for card in data["records"] for line in _record(card)]
     waiting = {card["id"] for card in data["records"] if card["status"] in ("proposed", "rejected")}
     for edge in data["edges"]:
-        lines.append(
-            f"r{edge['from']} ==>|{'proposed successor' if edge['to'] in waiting else 'replaced by'}| r{edge['to']}"
-        )
+        words = "proposed successor" if edge["to"] in waiting else "replaced by"
+        lines.append(f"r{edge['from']} ==>|{words}| r{edge['to']}")
     return _flowchart(lines, data["problems"])
+
+
+def _record(card: Json) -> Iterator[str]:
+    """Its box, with its evidence and its anchors."""
+    name = f"r{card['id']}"
+    yield f"{name}[{_label(_stamp(card['kind'], card), card['title'])}]"
+    for fact in card["evidence"]:
+        yield f"r{fact['id']}([{_label(_stamp('fact', fact), fact['statement'])}]) -.->|supports| {name}"
+    places = [f"{label(each['path'], each['symbol'], each['kind'])} ({each['state']})" for each in card["anchors"]]
+    if len(places) > _MOST_ANCHORS:
+        places[_MOST_ANCHORS:] = [f"and {len(places) - _MOST_ANCHORS} more"]
+    if places:
+        yield f"{name} --- {name}code[[{_label(*places)}]]"
+    if card["status"] != "accepted":
+        yield f"style {name} stroke-dasharray:4"
 
 
 def _boxes(data: Json, names: dict[str, str], chosen: tuple[str, ...]) -> Iterator[str]:
@@ -84,7 +91,7 @@ def _boxes(data: Json, names: dict[str, str], chosen: tuple[str, ...]) -> Iterat
         slug, frames = node["slug"], node["depth"] + (node["slug"] in parents)
         if slug in parents:
             yield f"subgraph {names[slug]}frame[{_label(slug)}]"
-        rows = [tally(node), *[count(broken[slug], "violation")] * bool(broken[slug])]
+        rows = [tally(node), count(broken[slug], "violation")] if broken[slug] else [tally(node)]
         rows += [lenses.describe(lens, node["lenses"]) for lens in chosen]
         yield f"{names[slug]}[{_label(node['title'], *rows)}]"
     yield from ["end"] * frames
@@ -100,9 +107,9 @@ def _strongest(edges: list[Json]) -> list[Json]:
     return kept[:_MOST_ARROWS]
 
 
-def _legend(chosen: tuple[str, ...]) -> list[str]:
-    about = "A number between domains counts pairs of an importing and an imported file."
-    return [about, *(f"{lens.capitalize()} counts: {lenses.COUNTS[lens]}" for lens in chosen)]
+def _legend(data: Json, chosen: tuple[str, ...]) -> list[str]:
+    about = ["The number on an import counts pairs of an importing and an imported file."] if data["edges"] else []
+    return about + [f"{lens.capitalize()} counts: {lenses.COUNTS[lens]}" for lens in chosen]
 
 
 def _stamp(kind: str, record: Json) -> str:

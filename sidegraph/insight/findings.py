@@ -41,9 +41,9 @@ def at(index: Index, spots: Sequence[Spot]) -> list[Json]:
         return []
     files, known = index.tree.files, domains(index)
     wide = [spot.path for spot in spots if spot.kind in ("file", "folder")]
-    wide += [
-        each for spot in spots if spot.kind == "domain" and spot.path in known for each in known[spot.path].patterns
-    ]
+    for spot in spots:
+        if spot.kind == "domain" and spot.path in known:
+            wide += known[spot.path].patterns
     with contextlib.closing(database(index)) as db:
         held = [path for path in db.column("SELECT DISTINCT path FROM findings") if path in files]
         whole = {path for path in held if any(globs.matches(pattern, path) for pattern in wide)}
@@ -76,17 +76,24 @@ def section(found: list[Json], most: int, room: float) -> tuple[str, int]:
             break
         lines.append(line)
     shown = len(lines) - 1
-    text = "\n".join(lines + [_footer(len(found) - shown)] * (shown < len(found)))
+    if shown < len(found):
+        lines.append(_footer(len(found) - shown))
+    text = "\n".join(lines)
     return (text if found and len(text) <= room else ""), shown
 
 
 def _is_in(finding: Json, spot: Spot) -> bool:
-    return bool(finding["path"] == spot.path and f"{finding['symbol']}.".startswith(f"{spot.symbol}."))
+    """In the symbol, or in one of its members."""
+    if not (spot.symbol and finding["symbol"]) or finding["path"] != spot.path:
+        return False
+    return f"{finding['symbol']}.".startswith(f"{spot.symbol}.")
 
 
 def _line(finding: Json) -> str:
     place = inline(targets.label(finding["path"], finding["symbol"]), 200)
-    notes = [f"line {finding['line']}"] * bool(finding["line"]) + ["the file has changed since"] * finding["stale"]
+    notes = [f"line {finding['line']}"] if finding["line"] else []
+    if finding["stale"]:
+        notes.append("the file has changed since")
     source = inline(f"{finding['tool']} {finding['rule']}", 80)
     where = f"{place} ({'; '.join(notes)})" if notes else place
     return f"- {finding['level']} from {source}: {inline(finding['message'], 200)} @ {where}"

@@ -25,14 +25,10 @@ class Layout:
 
     def nodes(self) -> list[Json]:
         records = members(self.index, self.domains)
-        return [
-            {"slug": slug, "id": domain.id or None, "title": domain.title, "summary": domain.summary}
-            | {"parent": domain.parent if depth else None, "depth": depth, "paths": list(domain.own)}
-            | {"files": len(self.files[slug]), "lines": sum(self.product[path].lines for path in self.files[slug])}
-            | {"records": len(records[slug]), "mistakes": sum(kind in MISTAKES for kind in records[slug].values())}
-            for slug, depth in self.depth.items()
-            for domain in [self.domains[slug]]
-        ]
+        return [self._node(slug, records[slug]) for slug in self.depth]
+
+    def lines(self, slug: str) -> int:
+        return sum(self.product[path].lines for path in self.files[slug])
 
     def owner(self, path: str) -> str | None:
         """The domain that names the file most exactly."""
@@ -56,13 +52,27 @@ class Layout:
         ends = ((self.owners.get(path), self.owners.get(to)) for path, to in sorted(self.links))
         return Counter((start, end) for start, end in ends if start and end and start != end)
 
+    def _node(self, slug: str, kinds: dict[str, str]) -> Json:
+        domain, depth = self.domains[slug], self.depth[slug]
+        return {
+            "slug": slug,
+            "id": domain.id or None,
+            "title": domain.title,
+            "summary": domain.summary,
+            "parent": domain.parent if depth else None,
+            "depth": depth,
+            "paths": list(domain.own),
+            "files": len(self.files[slug]),
+            "lines": self.lines(slug),
+            "records": len(kinds),
+            "mistakes": sum(kind in MISTAKES for kind in kinds.values()),
+        }
+
     def _in_tree_order(self) -> Iterator[tuple[str, int]]:
         """Merged branches can leave a ring of parents. It is cut at its first slug."""
         seen: set[str] = set()
-        pending = [
-            (slug, 0) for slug in sorted(self.domains, key=lambda s: (self.domains[s].parent in self.domains, s))
-        ]
-        pending.reverse()
+        roots_first = sorted(self.domains, key=lambda slug: (self.domains[slug].parent in self.domains, slug))
+        pending = [(slug, 0) for slug in reversed(roots_first)]
         while pending:
             slug, depth = pending.pop()
             if slug not in seen:

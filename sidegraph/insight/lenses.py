@@ -27,16 +27,16 @@ _DEBT = re.compile(r"\b(?:TODO|FIXME|HACK|XXX)\b|^(?i:todo|fixme|hack):")
 
 def measure(layout: Layout, commits: list[Commit]) -> dict[str, Json]:
     """By slug, and then by lens."""
-    since = max((commit.seconds for commit in commits[:1]), default=0) - 365 * DAY
+    since = commits[0].seconds - 365 * DAY if commits else 0
     recent = [commit.edits.keys() for commit in commits if commit.seconds >= since and commit.size <= BULK]
     debts = Counter(path for path, marker in layout.graph.markers() if _DEBT.search(marker.text))
     bare = _busy_and_bare(layout, Counter(path for edits in recent for path in edits if path in layout.product))
     found = {}
     for slug, files in layout.files.items():
-        markers, lines = sum(debts[path] for path in files), sum(layout.product[path].lines for path in files)
+        markers = sum(debts[path] for path in files)
         found[slug] = {
             "coupling": _coupling(layout, files),
-            "debt": {"markers": markers, "per_1000_lines": round(1000 * markers / (lines or 1), 1)},
+            "debt": {"markers": markers, "per_1000_lines": round(1000 * markers / (layout.lines(slug) or 1), 1)},
             "churn": {"commits": sum(not files.isdisjoint(edits) for edits in recent)},
             "uncovered": {"files": [{"path": path, "commits": number} for path, number in bare if path in files]},
         }

@@ -15,6 +15,7 @@ LEVELS = ("error", "warning", "note")
 
 _LONGEST = 1000
 _LAST_LINE = 2**31
+_TYPES = {str: "text", int: "a number", bool: "true or false", list: "a list", dict: "an object"}
 
 
 class Result(NamedTuple):
@@ -127,9 +128,7 @@ def _get(value: Any, route: str, expected: type) -> Any:
             raise _Shape(f'what should hold "{name}" is not an object')
         value = value.get(name) if value else None
     if value is not None and not isinstance(value, expected):
-        raise _Shape(
-            f'"{route}" is not {({str: "text", int: "a number", list: "a list"}).get(expected, "as specified")}'
-        )
+        raise _Shape(f'"{route}" is not {_TYPES[expected]}')
     return value
 
 

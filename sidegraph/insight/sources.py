@@ -15,7 +15,9 @@ _TEST_FILE = re.compile(
 _FOREIGN = re.compile(
     r"(?i)_?vendor(?:ed|s)?|third[-_]?party|3rd[-_]?party|node_modules|bower_components|site-packages|dist|Pods|(?:.+-)?examples|\..+"
 )
-_FOREIGN_AT_ROOT = re.compile(r"(?i)deps|extern(?:als?)?|build|(?:.+-)?(?:docs?|examples?|samples?|demos?)|website")
+_FOREIGN_AT_ROOT = re.compile(
+    r"(?i)t|deps|extern(?:als?)?|build|(?:.+-)?(?:docs?|examples?|samples?|demos?|playgrounds?)|website"
+)
 
 
 def product(graph: Graph) -> dict[str, File]:

@@ -93,7 +93,8 @@ def discard(index: Index, by: Actor, chosen: Sequence[Suggestion], reason: str) 
     anchors = {
         f"{each.id}.{each.kind}.{number}": anchor_at(index, spot)
         for each in chosen
-        for number, spot in enumerate(() if each.words else each.spots)
+        if not each.words
+        for number, spot in enumerate(each.spots)
     }
     body = event(by, "dismiss", (), keys=sorted({each.id for each in chosen}), anchors=anchors or None, reason=reason)
     locked(index, lambda: store_for(index, "project").add([body]))

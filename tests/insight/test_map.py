@@ -86,7 +86,7 @@ def test_drill_down(app):
     assert "- domain:pay (Pay): 2 source files, 1 record (1 mistake). Takes money." in contents
     assert re.findall(r"- area (\w+)", contents) == ["auth", "db", "mail"]
     assert pay.ids == [record]
-    assert "Imported by: web 2" in pay.text
+    assert "Imported by: web (2)" in pay.text
 
 
 def test_the_map_falls_back_to_areas_and_has_every_lens(app):

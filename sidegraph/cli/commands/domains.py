@@ -44,8 +44,12 @@ def suggest(slugs: tuple[str, ...], write: bool, as_json: bool) -> None:
         drafts = areas.suggest(index, slugs)
         if not (write and drafts):
             advice = "These are guesses. `sidegraph domains suggest --propose [SLUG]…` makes drafts of them."
-            lines = [f"- {contents.area_line(draft)}" for draft in drafts]
-            report(as_json, {"domains": drafts}, "\n".join([*lines, advice if drafts else "No area lacks a name."]))
+            lines = map(contents.area_line, drafts)
+            report(
+                as_json,
+                {"domains": drafts},
+                "\n".join([*lines, advice if drafts else "No area of the code lacks a domain."]),
+            )
             return
         by = trust.caller(index)
         outcome = propose(index, by, drafts, hold=True)

@@ -9,9 +9,15 @@ from sidegraph.model.text import count, inline
 from sidegraph.recall.context import locate
 
 
-@click.group("findings")
-def command() -> None:
-    """Analyzers' findings, kept locally and apart from records."""
+@click.group("findings", invoke_without_command=True)
+@json_option
+@click.pass_context
+def command(context: click.Context, as_json: bool) -> None:
+    """Analyzers' findings, kept locally and apart from records. With no command, the gravest ones."""
+    if context.invoked_subcommand is None:
+        context.invoke(list_, targets=(), limit=20, as_json=as_json)
+    elif as_json:
+        context.default_map = {context.invoked_subcommand: {"as_json": True}}
 
 
 @command.command("ingest")
@@ -41,8 +47,13 @@ def list_(targets: tuple[str, ...], limit: int | None, as_json: bool) -> None:
     with opened() as index:
         spots, notes, problems = locate(index, targets)
         found = findings.at(index, spots if targets else [Spot("folder", "")])
+        nothing = (
+            "No findings."
+            if findings.exist(index)
+            else "No findings yet. `sidegraph findings ingest FILE` reads SARIF."
+        )
     text, shown = findings.section(found, limit or len(found), float("inf"))
-    lines = [*(f"Problem: {each}" for each in problems), *notes, text or "No findings. `findings ingest` reads SARIF."]
+    lines = [*(f"Problem: {each}" for each in problems), *notes, text or nothing]
     data = {"findings": found[:shown], "omitted": len(found) - shown, "problems": problems, "notes": notes}
     report(as_json, data, "\n".join(lines), failed=bool(problems))
 

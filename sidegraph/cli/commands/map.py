@@ -17,7 +17,7 @@ def command(record: str | None, form: str, lenses: tuple[str, ...], as_json: boo
         raise click.UsageError("A lens lies over the domains. Give --lens or an ID, not both.")
     with opened() as index:
         if record is None:
-            data = system_map(index)
+            data = system_map(index, with_lenses=bool(lenses) or as_json)
             text = (drawing.map_mermaid if form == "mermaid" else drawing.map_text)(data, lenses)
         else:
             data = chain(index, record)

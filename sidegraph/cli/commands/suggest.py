@@ -29,6 +29,8 @@ def command(
     """What history and comments hint is worth recording. These are guesses, and are never served as memory."""
     if sum(map(bool, (accept, dismiss, reviewing))) > 1:
         raise click.UsageError("Give one of --accept, --dismiss and --review.")
+    if reason and not dismiss:
+        raise click.UsageError("--reason goes with --dismiss.")
     with opened() as index:
         by = trust.caller(index)
         person = by["kind"] != "agent" and trust.can_prompt() and not as_json
@@ -39,19 +41,21 @@ def command(
         elif accept and not person:
             outcomes = [suggest.adopt(index, by, each, {}, hold=False) for each in suggest.find(index, accept + more)]
             report_write(as_json, index, [record for outcome in outcomes for record in outcome.ids])
+        elif accept:
+            report_write(as_json, index, _review(index, by, suggest.find(index, accept + more)))
         else:
-            found = suggest.suggestions(index, kinds)
-            items = suggest.find(index, accept + more) if accept or more else found.items
-            if person and (reviewing or accept):
-                report_write(as_json, index, _review(index, by, items[:limit]), notes=found.notes)
+            items, notes = (suggest.find(index, more), []) if more else suggest.suggestions(index, kinds)
+            if reviewing and person and items:
+                report_write(as_json, index, _review(index, by, items[:limit]), notes=notes)
             else:
-                _list(as_json, items, limit, found.notes, cards.problems(index))
+                _list(as_json, items, limit, notes, cards.problems(index))
 
 
 def _list(as_json: bool, items: list[Suggestion], limit: int, notes: list[str], problems: list[str]) -> None:
     shown, omitted = items[:limit], len(items[limit:])
-    lines = [*(f"Problem: {problem}" for problem in problems), *notes, *(each.text() for each in shown)]
-    lines += [f"({count(omitted, 'more suggestion')} left out. --limit shows more.)"] * bool(omitted)
+    lines = [*(f"Problem: {problem}" for problem in problems), *notes, *(f"{each.text()}\n" for each in shown)]
+    if omitted:
+        lines.append(f"({count(omitted, 'more suggestion')} left out. --limit shows more.)")
     advice = "These are guesses, not records. Use --accept ID or --dismiss ID, or --review in a terminal."
     data = {"suggestions": [each.json() for each in shown], "omitted": omitted, "notes": notes, "problems": problems}
     report(as_json, data, "\n".join([*lines, advice if shown else "Nothing to suggest."]))

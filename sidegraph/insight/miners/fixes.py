@@ -15,8 +15,9 @@ from sidegraph.model.clock import DAY
 _RELAPSE = re.compile(r"(?i)\b(?:regress\w+|introduced (?:in|by)|broke|broken (?:in|by|since)|follow[- ]?up)\b")
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _DULL = """fix bug issue error not don handle use support case correct correctly properly ensure avoid allow prevent
-potential possible make set add remove check regression only after before"""
+potential possible make set add remove check regression only after before closes refs"""
 _FEWEST = 3
+_PLENTY = 5
 _WIDEST = 3  # Product files in a commit.
 _FILES = 50
 _PER_FILE = 30
@@ -29,18 +30,23 @@ class Fix(NamedTuple):
 
 
 def mine(ground: Ground) -> Iterator[Suggestion]:
+    """Two functions that had the same fixes tell one story."""
     by_file: dict[str, dict[str, Commit]] = defaultdict(dict)
     for commit in ground.focused:
         files = [path for path in commit.edits if path in ground.product]
         if len(files) <= _WIDEST and commit.is_fix:
             for path in files:
-                by_file[path].setdefault(commit.subject, commit)  # A cherry-pick is the same fix.
+                by_file[path].setdefault(gist(commit.subject), commit)  # A backport is the same fix.
     busy = [path for path, fixes in by_file.items() if len(fixes) >= _FEWEST]
     busy.sort(key=lambda path: (-sum(map(ground.freshness, by_file[path].values())), path))
     for done, path in enumerate(busy[:_FILES]):
         ground.index.progress("Reading fixes", done, len(busy[:_FILES]))
-        for spot, fixes in _by_symbol(ground, path, list(by_file[path].values())[:_PER_FILE]).items():
-            if len(fixes) >= _FEWEST and (found := _suggestion(ground, spot, fixes)):
+        by_symbol = _by_symbol(ground, path, list(by_file[path].values())[:_PER_FILE])
+        told: set[str] = set()
+        for spot, fixes in sorted(by_symbol.items(), key=lambda item: -len(item[1])):
+            own = {fix.commit.id for fix in fixes}
+            if len(own - told) >= _FEWEST and len(own & told) < _FEWEST and (found := _suggestion(ground, spot, fixes)):
+                told |= own
                 yield found
 
 
@@ -62,14 +68,15 @@ def _by_symbol(ground: Ground, path: str, commits: list[Commit]) -> dict[Spot, l
 
 def _is_function(ground: Ground, spot: Spot) -> bool:
     symbol = ground.symbol_at(spot.path, spot.line or 0)
-    return symbol is not None and symbol.kind != "class"
+    return symbol is not None and symbol.kind in ("function", "method")
 
 
 def _suggestion(ground: Ground, spot: Spot, fixes: list[Fix]) -> Suggestion | None:
-    """The count is one kind of evidence. The second is that a fix did not hold, or that one subject recurs."""
+    """The count is one kind of evidence. The second is that one subject recurs, or that recent fixes did not hold."""
     commits, relapses = [fix.commit for fix in fixes], _relapses(fixes)
     theme, alike = _theme(spot, commits)
-    if len(relapses) < 2 and not alike:
+    recent = ground.is_recent(commits[_FEWEST - 1])
+    if not (alike or (recent and len(relapses) >= 2)):
         return None
     evidence = [f"{len(fixes)} commits fixed it."]
     if alike:
@@ -80,7 +87,7 @@ def _suggestion(ground: Ground, spot: Spot, fixes: list[Fix]) -> Suggestion | No
     evidence += [commit.cited() for commit in telling[:5]]
     weight = _weight(ground, spot, commits)
     score = 0.25 + 0.35 * min(weight / 5, 1) + 0.2 * len(alike) / len(fixes) + 0.15 * min(len(relapses) / 4, 1)
-    if ground.is_recent(commits[_FEWEST - 1]):
+    if recent:
         score = max(score, BAR)
     cases = "\n".join(f"- {gist(commit.subject)}" for commit in telling[:10])
     fields = {"kind": "gotcha", "choice": f"After a change to {spot.symbol}, check the cases fixed before:\n{cases}"}
@@ -108,7 +115,7 @@ def _relapses(fixes: list[Fix]) -> list[Commit]:
 
 
 def _theme(spot: Spot, commits: list[Commit]) -> tuple[str, list[Commit]]:
-    """A word that over a third of the subjects share, unless it only names the code."""
+    """A word that half of the subjects share, or plenty of them, unless it only names the code."""
     dull = stems(_DULL) | stems(str(spot))
     users: dict[str, dict[str, Commit]] = defaultdict(dict)
     spelling: dict[str, str] = {}
@@ -117,6 +124,6 @@ def _theme(spot: Spot, commits: list[Commit]) -> tuple[str, list[Commit]]:
             for stem in stems(f"fix {word}") - dull:
                 users[stem][commit.id], spelling[stem] = commit, word
     best = max(users, key=lambda stem: len(users[stem]), default="")
-    if len(users[best]) < max(_FEWEST, 0.35 * len(commits)):
+    if len(users[best]) < max(_FEWEST, min(len(commits) / 2, _PLENTY)):
         return "", []
     return spelling[best], list(users[best].values())

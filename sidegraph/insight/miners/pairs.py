@@ -19,7 +19,7 @@ from sidegraph.model.text import count
 _FEWEST = 4
 _CONFIDENCE = 0.5
 _INSEPARABLE = 0.75
-_WIDEST = 8  # Files in a commit.
+_WIDEST = 5  # Files in a commit. A wider one edits many files alike for a reason that does not recur.
 _CANDIDATES = 80
 _SAMPLE = 8
 _DATA = re.compile(r"\.(?:sql|proto|graphql|gql|thrift|html|erb|jinja2?|vue|svelte|json|ya?ml|toml|xml)$")
@@ -80,12 +80,14 @@ def _is_watched(ground: Ground, path: str) -> bool:
 
 
 def _linked(ground: Ground, one: str, other: str) -> bool:
-    """By an import, also through a file that only passes names on, or as a header and its source."""
+    """By an import, also through a file that only passes names on; as a header and its source; or by a mention."""
     if one not in ground.product and other not in ground.product:
         return True
     if dirname(one) == dirname(other) and basename(one).partition(".")[0] == basename(other).partition(".")[0]:
         return True
     for start, end in ((one, other), (other, one)):
+        if start not in ground.product and any(basename(end) in line for line in ground.lines(start)):
+            return True
         near = {edge.to for edge in ground.graph.imports(start, INSIDE)}
         passing = [path for path in near if len(ground.graph.symbols(path)) < 3]
         if end in near or any(end in ground.graph.imported(path) for path in passing):
@@ -96,14 +98,15 @@ def _linked(ground: Ground, one: str, other: str) -> bool:
 def _suggestion(ground: Ground, pair: Pair) -> Suggestion | None:
     """The second kind of evidence is in the edits: they write the same thing in both files."""
     sample = pair.both[:_SAMPLE]
-    echoes = [echo for commit in sample if (echo := _echo(ground, commit, pair))]
-    if len(echoes) < max(2, len(sample) / 3):
+    echoes = {commit.cited(): echo for commit in sample if (echo := _echo(ground, commit, pair))}
+    if len(echoes) < max(2, len(sample) / 2):
         return None
+    example = next(iter(echoes.values()))[:100]
     evidence = [
         f"{len(pair.both)} of the {count(pair.lead_commits, 'commit')} that edit {pair.lead} also edit {pair.other}, "
         "and neither imports the other.",
-        f"{len(echoes)} of the last {len(sample)} wrote the same in both, such as `{echoes[0][:100]}`.",
-        *(commit.cited() for commit in sample[:3]),
+        f"{len(echoes)} of the last {len(sample)} wrote the same in both, such as `{example}`.",
+        *list(echoes)[:3],
     ]
     months = len({commit.seconds // (30 * DAY) for commit in pair.both})  # A burst is one piece of work.
     strength = len(echoes) / len(sample) + pair.overlap**0.5 + ground.freshness(sample[len(sample) // 2])
@@ -117,7 +120,9 @@ def _suggestion(ground: Ground, pair: Pair) -> Suggestion | None:
 
 
 def _echo(ground: Ground, commit: Commit, pair: Pair) -> str:
-    """In one language it takes a whole line: a shared name is mostly a call, which no one can forget to update."""
+    """In one language it takes a whole line. A shared name is mostly a call, which nobody can forget to update."""
+    if commit.is_housekeeping:
+        return ""
     hunks = [ground.log.hunks(commit.edits[path]) for path in pair[:2]]
     added = [_code(line for hunk in own for line in hunk.added) for own in hunks]
     removed = _code(line for own in hunks for hunk in own for line in hunk.removed)

@@ -53,10 +53,11 @@ _SENTENCE = re.compile(
 )
 _PADDING = re.compile(
     r"(?i)^(?:\W*(?:why|hack|warning|note|nb|important|caution|safety|xxx)(?:\(\w+\))?[:!,-]+ *"
-    r"|(?:also|however|so|but|and|therefore|unfortunately|note that),? )+|\W*(?:\bsee\W+)?https?://\S+"
+    r"|(?:also|however|so|but|and|therefore|unfortunately|note that),? )+"
+    r"|\W*(?:\bsee\W+)?https?://\S+|^(?:see )?(?:issue )?#\d+\W*"
 )
-_REFERS_BACK = re.compile(r"(?i)(?:this|that|it|they|these|otherwise|instead|doing|without|if (?:so|not))\b")
-_CLAUSE = re.compile(r",? (?:because|since|so that|otherwise|(?:in order )?to (?:avoid|prevent)) |; |, (?:so|as) ")
+_REFERS_BACK = re.compile(r"(?i)(?:this|that|it|they|there|these|otherwise|instead|doing|without|if (?:so|not))\b")
+_CLAUSE = re.compile(r"(?<!\bis|\bbe),? (?:because|since|so that|(?:in order )?to (?:avoid|prevent)) |; |, so ")
 _TITLE_SIZES = range(35, 141)
 
 
@@ -79,7 +80,7 @@ def opens_with_warning(text: str) -> bool:
 
 def headline(text: str) -> str:
     """Its most telling sentence, with the one that it refers to. A long one loses its last clauses."""
-    sentences = [each for part in _SENTENCE.split(text) if (each := _PADDING.sub("", part).strip())] or [text]
+    sentences = [each for part in _SENTENCE.split(text) if " " in (each := _PADDING.sub("", part).strip())] or [text]
     best = max(range(len(sentences)), key=lambda at: _signs(sentences[at]))
     title = sentences[best]
     if best and _REFERS_BACK.match(title):

@@ -55,7 +55,8 @@ def _are_rivals(old: Json, new: Json) -> bool:
 
 def _duplicate(old: Json, new: Json, share: float) -> Suggestion:
     evidence = [_cited(old), _cited(new), f"They share {share:.0%} of their words."]
-    evidence += ["They apply to some of the same code."] * _same_ground(old, new)
+    if _same_ground(old, new):
+        evidence.append("They apply to some of the same code.")
     first, second = rewording.as_draft(old), rewording.as_draft(new)
     merged = first | {name: value for name, value in second.items() if value}
     merged["anchors"] = list(dict.fromkeys(first["anchors"] + second["anchors"]))
@@ -71,7 +72,9 @@ def _conflicts(live: list[Json], claims: list[set[str]]) -> Iterator[Suggestion]
             for word in _proposed(card):
                 drafts[word].append(at)
     for decision, chosen in zip(live, claims, strict=True):
-        for option in _options(decision) if drafts and decision["status"] == "accepted" else ():
+        if not drafts or decision["status"] != "accepted":
+            continue
+        for option in _options(decision):
             words = stems(option) - chosen
             shared = Counter(at for word in words for at in drafts.get(word, ()))
             for at, number in sorted(shared.items()):
