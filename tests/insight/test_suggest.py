@@ -66,6 +66,7 @@ def test_a_plain_revert_counts_only_while_it_is_recent(shop, monkeypatch):
     assert [each["title"] for each in suggested(shop)] == ["Tried and reverted: do not wait"]
     shop.commit({"README.md": "Later."})
     monkeypatch.setattr("sidegraph.insight.miners.ground._RECENT", 1)
+    monkeypatch.setattr("sidegraph.insight.miners.ground._YOUNG", 1)
     assert suggested(shop) == []
 
 

@@ -13,7 +13,8 @@ from sidegraph.model.clock import DAY
 
 LONG_LINE = 15  # A shorter one could be anywhere.
 
-_RECENT = 60
+_RECENT = 20
+_YOUNG = 200
 _HALF_LIFE = 4 * 365 * DAY
 _TELLING = re.compile(r"\w\w.*\S|\S.*\w\w")
 
@@ -51,8 +52,9 @@ class Ground:
         return float(0.5 ** (max(self.log.commits[0].seconds - commit.seconds, 0) / _HALF_LIFE))
 
     def is_recent(self, commit: Commit) -> bool:
-        """People still remember it, so weaker evidence is worth showing. In a young repository that is all there is."""
-        return any(commit.id == each.id for each in self.log.commits[:_RECENT])
+        """People still remember it, so weaker evidence is worth showing."""
+        commits = self.log.commits
+        return len(commits) <= _YOUNG or commit in commits[:_RECENT]
 
     def surviving(self, path: str, lines: list[str]) -> list[int]:
         """The numbers of those lines that stand exactly once in today's file."""

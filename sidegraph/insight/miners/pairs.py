@@ -45,6 +45,10 @@ class Pair(NamedTuple):
         return len(self.both) / self.lead_commits
 
     @property
+    def two_languages(self) -> bool:
+        return splitext(self.lead)[1].rstrip("x") != splitext(self.other)[1].rstrip("x")
+
+    @property
     def overlap(self) -> float:
         return len(self.both) / (self.lead_commits + self.other_commits - len(self.both))
 
@@ -98,20 +102,23 @@ def _linked(ground: Ground, one: str, other: str) -> bool:
 def _suggestion(ground: Ground, pair: Pair) -> Suggestion | None:
     """The second kind of evidence is in the edits: they write the same thing in both files."""
     sample = pair.both[:_SAMPLE]
-    echoes = {commit.cited(): echo for commit in sample if (echo := _echo(ground, commit, pair))}
-    if len(echoes) < max(2, len(sample) / 2):
+    echoing = [(commit, echo) for commit in sample if (echo := _echo(ground, commit, pair))]
+    recent = ground.is_recent(sample[_FEWEST - 1])
+    # Look-alike files get the same edits too. They are a trap once the same bug had to be fixed in both.
+    is_trap = pair.two_languages or any(commit.is_fix for commit, _ in echoing)
+    if len(echoing) < len(sample) / 2 or not (is_trap or recent):
         return None
-    example = next(iter(echoes.values()))[:100]
+    example = echoing[0][1][:100]
     evidence = [
         f"{len(pair.both)} of the {count(pair.lead_commits, 'commit')} that edit {pair.lead} also edit {pair.other}, "
         "and neither imports the other.",
-        f"{len(echoes)} of the last {len(sample)} wrote the same in both, such as `{example}`.",
-        *list(echoes)[:3],
+        f"{len(echoing)} of the last {len(sample)} wrote the same in both, such as `{example}`.",
+        *(commit.cited() for commit, _ in echoing[:3]),
     ]
     months = len({commit.seconds // (30 * DAY) for commit in pair.both})  # A burst is one piece of work.
-    strength = len(echoes) / len(sample) + pair.overlap**0.5 + ground.freshness(sample[len(sample) // 2])
+    strength = len(echoing) / len(sample) + pair.overlap**0.5 + ground.freshness(sample[len(sample) // 2])
     score = (0.1 + 0.27 * strength) * min(1, 0.6 + months / 20)
-    if ground.is_recent(sample[_FEWEST - 1]):
+    if recent:
         score = max(score, BAR)
     title = "Change {} and {} together".format(*_short_names(pair.lead, pair.other))
     choice = f"When you change {pair.lead}, check whether {pair.other} needs the same change. No import links them."
@@ -128,10 +135,9 @@ def _echo(ground: Ground, commit: Commit, pair: Pair) -> str:
     removed = _code(line for own in hunks for hunk in own for line in hunk.removed)
     shared = {line for line in (added[0] & added[1]) - removed if len(line) > LONG_LINE}
     words = (_words(added[0]) & _words(added[1])) - _words(removed)
-    two_languages = splitext(pair.lead)[1].rstrip("x") != splitext(pair.other)[1].rstrip("x")
-    if two_languages:
+    if pair.two_languages:
         shared |= set(filter(_COINED.search, words))
-    if not shared and pair.overlap >= _INSEPARABLE and (two_languages or ground.is_recent(commit)):
+    if not shared and pair.overlap >= _INSEPARABLE and (pair.two_languages or ground.is_recent(commit)):
         shared = words
     return max(sorted(shared), key=len, default="")
 

@@ -20,7 +20,7 @@ _BOILERPLATE = re.compile(
 )
 _REFERENCE = re.compile(r"(?i)(?:\b(?:clos|fix|reopen|revert)\w*:? )?(?:https?://\S+|\S*#\d+|\b[0-9a-f]{7,}\b)")
 _HARM = re.compile(
-    r"(?i)\b(?:br[eo]a?k\w*|regress\w*|caus\w+|crash\w*|leak\w*|deadlock\w*|hangs?|rac[ey]|slow\w*|fail\w*|because"
+    r"(?i)\b(?:br[eo]a?k\w*|regress\w*|caus\w+|crash\w*|leak\w*|deadlock\w*|hangs?|rac[ey]|slow\w*|fail\w*|flaky"
     r"|incompatib\w+|unsound|corrupt\w*|panic\w*|bugs?|wrong|incorrect\w*|(?:does|did) ?n[o']t work)\b"
 )
 _PASSING = re.compile(
@@ -29,9 +29,9 @@ _PASSING = re.compile(
 )
 _CHORE = re.compile(
     r"(?i)^(?:chore|docs?|style|tests?|ci|build|release)\b|\bupdat\w+ \S+ to v?\d"
-    r"|\b(?:bump\w*|upgrad\w+|v?\d+\.\d+\.\d+|typos?|lint\w*|formatting|whitespace|wip|renam\w+|dead code)\b"
+    r"|\b(?:bump\w*|upgrad\w+|v?\d+\.\d+\.\d+|typos?|lint\w*|formatting|whitespace|wip|renam\w+|dead code|workaround)\b"
 )
-_FEWEST_WORDS = 8
+_FEWEST_WORDS = 4
 _MOST_SPOTS = 4
 
 
@@ -73,13 +73,12 @@ def _suggestion(ground: Ground, revert: Commit, original: Commit | None, tried: 
 
 
 def _score(ground: Ground, revert: Commit, tried: str, reason: str) -> float:
-    """A revert teaches only through its reason. Of a recent one, somebody still knows the reason."""
+    """A revert teaches only if it says what went wrong. Of a recent one, somebody still knows that."""
     if _CHORE.search(tried or revert.subject) or _PASSING.search(f"{revert.subject} {reason}"):
         return 0
-    harm, explained = bool(_HARM.search(reason)), len(plain(reason).split()) >= _FEWEST_WORDS
-    if harm or (explained and tried):  # People also say "revert" of any change of mind.
-        return 0.3 + 0.3 * harm + 0.1 * explained + 0.25 * ground.freshness(revert)
-    return BAR if tried and ground.is_recent(revert) else 0
+    if _HARM.search(reason) and len(plain(reason).split()) >= _FEWEST_WORDS:
+        return 0.42 + 0.5 * ground.freshness(revert)
+    return BAR if tried and ground.is_recent(revert) else 0  # People also say "revert" of any change of mind.
 
 
 def _spots(ground: Ground, revert: Commit) -> tuple[Spot, ...]:
