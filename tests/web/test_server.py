@@ -3,6 +3,7 @@
 import http.client
 import json
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from urllib.parse import urlsplit
 
@@ -85,6 +86,14 @@ def test_a_verdict_on_a_record_that_changed_is_refused(shop, serve, meanwhile):
     shop.run(*meanwhile, draft)
     assert [call(url, name, **seen)["code"] for name in ("accept", "drop")] == [409, 409]
     assert len(shop.show(draft)["events"]) == 1
+
+
+def test_of_verdicts_from_several_tabs_at_once_only_one_is_written(shop, serve):
+    draft, url = shop.add("A draft", CHARGE, agent=True), serve(shop).url
+    seen = shown(url, draft)
+    with ThreadPoolExecutor(4) as pool:
+        codes = pool.map(lambda name: call(url, name, **seen)["code"], ["accept", "drop"] * 2)
+    assert sorted(codes) == [200, 409, 409, 409]
 
 
 def test_only_the_code_that_was_shown_is_confirmed(shop, serve):

@@ -9,6 +9,7 @@ const PAGE = 50;
 class Split {
   #rows = [];
   #total = 0;
+  #shown; // The id in the pane, which lags behind `chosen` while it loads.
   #turn = 0; // An answer is dropped if a later request has been made.
   #list = h("ol.list");
   #tally = h("span.tally");
@@ -40,7 +41,8 @@ class Split {
       const known = id && (this.options.anyId || page.rows.some((row) => row.id === id));
       const chosen = known ? id : (page.rows[place] ?? page.rows.at(-1))?.id;
       this.element.classList.toggle("bare", !chosen && !this.options.head);
-      if (chosen) return this.#choose(chosen);
+      // Not awaited, so that the next key of a search need not wait for the pane.
+      if (chosen) return void this.#choose(chosen, !stay && chosen === this.#shown);
       const content = await this.options.nothing(page);
       if (current()) this.#show(content);
     });
@@ -66,13 +68,14 @@ class Split {
     this.#mark();
   }
 
-  #choose(id) {
+  #choose(id, drawn = false) {
     this.chosen = id;
     history.replaceState(null, "", address(this.options.view, id));
     this.#mark()?.scrollIntoView({ block: "nearest" });
     return this.#latest(async (current) => {
+      if (drawn) return void (this.#pane.ariaBusy = "false");
       const content = await this.options.detail(id, this.#rows[this.#at]);
-      if (current()) this.#show(content);
+      if (current()) this.#show(content, id);
     });
   }
 
@@ -87,7 +90,8 @@ class Split {
     }
   }
 
-  #show(content) {
+  #show(content, id) {
+    this.#shown = id;
     fill(this.#pane, content).scrollTop = 0;
     this.#pane.ariaBusy = "false";
     this.#pane.querySelector(".wanted")?.scrollIntoView({ block: "center" });
