@@ -16,6 +16,7 @@ from sidegraph.store import config, private
 from sidegraph.store.files import FEW, SECTIONS, Store
 
 MAX_FOLDERS = 1000
+MAX_VALUES = 8_000_000  # Parsed, a small value takes twenty times its size in memory.
 _MAX_DEPTH = 4
 
 
@@ -104,14 +105,18 @@ def _compare(index: Index, folder: str, paths: list[str]) -> tuple[list[str], di
 def _read(index: Index, store: Store, changed: list[tuple[str, str, str, str]]) -> set[str]:
     """Give the ids of the records concerned."""
     touched: set[str] = set()
+    values = 0
     for done, (section, folder, path, stamp) in enumerate(changed):
         index.progress("Reading records", done, len(changed))
         entry_id, body, fault, detail = store.read(section, path)
         kind = body and body["kind" if section == "records" else "verb"]
-        row = (path, folder, stamp, store.scope, section, entry_id, kind, fault, detail, body and json.dumps(body))
+        text = json.dumps(body) if body else None
+        if (values := values + sum(map((text or "").count, ",[{"))) > MAX_VALUES:
+            raise SidegraphError(f"{store.folder} is over the limit of {MAX_VALUES:,} JSON values.")
+        row = (path, folder, stamp, store.scope, section, entry_id, kind, fault, detail, text)
         index.db.many("REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [row])
         if body and section == "records":
-            others = [exact_key(body), *body.get("supersedes", ())]
+            others = [f"{store.scope}:{exact_key(body)}", *body.get("supersedes", ())]
             touched.add(entry_id)
         else:
             others = body["records"] if body else []

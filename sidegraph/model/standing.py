@@ -3,11 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
+from sidegraph.errors import SidegraphError
 from sidegraph.model.anchor import Anchor
 from sidegraph.model.events import History, Slot
 from sidegraph.model.order import parents_first
 from sidegraph.model.records import Json
 from sidegraph.model.words import digest, exact_key
+
+MAX_EVENTS = 10_000
 
 
 class Standing:
@@ -43,15 +46,21 @@ def fold(records: Mapping[str, Json], events: Iterable[Json]) -> list[Standing]:
     for event in events:
         for record_id in event["records"]:
             named[record_id].append(event)
+            if len(named[record_id]) > MAX_EVENTS:
+                raise SidegraphError(f"The record {record_id} is over the limit of {MAX_EVENTS:,} events.")
     standings = [
         Standing(twins, History(event for twin in twins for event in named[twin])) for twins in _twins(records)
     ]
     by_id = {twin: standing for standing in standings for twin in standing.twins}
     for standing in standings:
         _close_predecessors(standing, by_id)
-    for standing in standings:
-        if standing.superseded_by:
-            _mark_fork(standing, by_id)
+    in_force: dict[str, set[str]] = {}  # Among each record and all its successors.
+    for record_id in parents_first({standing.id: standing.superseded_by for standing in standings}):
+        standing = by_id[record_id]
+        later = {other for successor in standing.superseded_by for other in in_force.get(successor, ())}
+        in_force[record_id] = later | {record_id} if standing.status == "accepted" else later
+        if len(standing.superseded_by) > 1:
+            _mark_fork([by_id[other] for other in later])
     return standings
 
 
@@ -80,20 +89,12 @@ def _close_predecessors(successor: Standing, by_id: Mapping[str, Standing]) -> N
                 earlier.status = "superseded"
 
 
-def _mark_fork(origin: Standing, by_id: Mapping[str, Standing]) -> None:
-    if len(origin.superseded_by) < 2:
-        return
-    seen: set[str] = set()
-    pending = list(origin.superseded_by)
-    while pending:
-        if (record_id := pending.pop()) not in seen:
-            seen.add(record_id)
-            pending += by_id[record_id].superseded_by
+def _mark_fork(successors: list[Standing]) -> None:
     rivals: dict[str | None, list[Standing]] = defaultdict(list)
-    for standing in (by_id[record_id] for record_id in seen if by_id[record_id].status == "accepted"):
+    for standing in successors:
         rivals[standing.record.get("origin", {}).get("path")].append(standing)
     # Several documents may split an old decision between them on purpose, and that is no fork.
-    groups = [[standing for group in rivals.values() for standing in group]] if None in rivals else rivals.values()
+    groups = [successors] if None in rivals else rivals.values()
     for group in groups:
         for standing in group:
             standing.forked |= len(group) > 1

@@ -104,12 +104,15 @@ def _add(hook: Path, common: Path) -> bool:
     if shell and os.access(hook, os.X_OK) and not hook.is_symlink() and not _RESTARTS_ITSELF.search(text):
         write_whole(hook, shell[0] + line + text[shell.end() :])
         return True
-    if os.path.lexists(hook):
-        if _holds_hook(_kept(hook)):
-            return False
+    foreign, kept, ours = os.path.lexists(hook), _holds_hook(_kept(hook)), hook.with_name(".sidegraph.tmp")
+    if foreign and kept:
+        return False
+    # Ours is written first, so that a full disk cannot leave the earlier hook switched off.
+    write_whole(ours, _SHEBANG + line + _body(hook.name, chained=foreign or kept), 0o777)
+    if foreign:
         _kept(hook).parent.mkdir(exist_ok=True)
         hook.replace(_kept(hook))
-    write_whole(hook, _SHEBANG + line + _body(hook.name, chained=_holds_hook(_kept(hook))), 0o777)
+    ours.replace(hook)
     return True
 
 

@@ -14,6 +14,7 @@ from tests.hosts.conversation import Conversation
 from tests.support import DATA, Repo
 
 BY = {"kind": "person", "name": "Test"}
+KINDS = ("fact", "domain")
 NOW = "2027-01-01T00:00:00.000Z"
 ANCHOR = {"kind": "function", "path": "shop/pay.py", "symbol": "charge"}
 ADD = ("add", "--kind", "adr", "--title", "T", "--choice", "C")
@@ -116,9 +117,6 @@ def test_escape_sequences_are_dropped_from_every_field_and_name(shop):
     harmless(shop, *(["show", each] for each in ids), ["log", ids[0]], ["ratify"])
 
 
-KINDS = ("fact", "domain")
-
-
 @pytest.mark.skipif(not os.path.isdir("/proc"), reason="Other systems refuse such names.")
 def test_a_name_that_is_not_utf8_is_reported(shop):
     shop.write({os.fsdecode(b".sidegraph/records/" + name): "{}" for name in (b"\xff.json", b"\xfe/a.json")})
@@ -133,7 +131,7 @@ def test_deep_nesting_is_skipped(shop, depth):
 
 
 def test_long_chains_are_read(shop):
-    length = 20_000 if THOROUGH else 1200  # Longer than Python's stack.
+    length = 9000 if THOROUGH else 1200  # Longer than Python's stack.
     last = first = plant(shop, record())
     undone = plant(shop, event("accept", [first]))
     for number in range(length):
@@ -158,12 +156,21 @@ def test_events_that_follow_each_other_in_a_circle_are_read(shop):
         ("store.files.MAX_FILES", "{}.json", "at most 20 files"),
         ("store.files.MAX_TOTAL_BYTES", "{}.json", "MiB"),
         ("index.entries.MAX_FOLDERS", "{}/a.json", "20 folders"),
+        ("index.entries.MAX_VALUES", "{}.json", "20 JSON values"),
     ],
 )
 def test_a_store_over_a_limit_is_refused(shop, monkeypatch, limit, name, message):
     monkeypatch.setattr(f"sidegraph.{limit}", 20)
-    shop.write({f".sidegraph/records/{name.format(number)}": "{}" for number in range(21)})
+    shop.write({f".sidegraph/records/{name.format(number)}": json.dumps(record()) for number in range(21)})
     assert message in shop.run("list", code=1).stderr
+
+
+def test_a_record_with_too_many_events_is_refused(shop, monkeypatch):
+    monkeypatch.setattr("sidegraph.model.standing.MAX_EVENTS", 2)
+    target = plant(shop, record())
+    for reason in "abc":
+        plant(shop, event("accept", [target], reason=reason))
+    assert f"{target} is over the limit of 2 events" in shop.run("list", code=1).stderr
 
 
 def test_a_batch_that_would_pass_the_limit_is_not_written(shop, monkeypatch):

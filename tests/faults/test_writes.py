@@ -106,7 +106,8 @@ class Bench:
             path.unlink()
         for path, content in self.start.items() - now.items():
             path.write_bytes(content)
-        shutil.rmtree(self.folder / "data/personal", ignore_errors=True)
+        for folder in ("data/personal", "shop/out"):
+            shutil.rmtree(self.folder / folder, ignore_errors=True)
         stored = {path.stem[-16:]: path for path in self.start}
         if name == "fix":
             stored[self.ids["Plain"]].write_bytes(self.start[stored[self.ids["Plain"]]].replace(b"Plain", b"Plane"))
@@ -120,7 +121,7 @@ class Bench:
 
     def run(self, name):
         result = self.repo.run(*COMMANDS[name].format(**self.ids).split(), code=None)
-        return {"refused": result.stderr.startswith("Error: "), "output": result.output}
+        return {"refused": result.stderr.startswith("Error: ") or "[Errno" in result.stdout, "output": result.output}
 
     def outcome(self, name, allowed=frozenset()):
         """What the command has achieved, apart from new ids and times. It also checks the store and the index."""
