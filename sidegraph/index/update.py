@@ -42,11 +42,12 @@ def some_files(index: Index, asked: Collection[str]) -> None:
     """After an ordinary edit, look only at those files and at anchored ones, whose code may have moved into them.
     If a file came or went, or an anchor's code is no longer where it was, look everywhere."""
     since = time.time_ns()
+    changed = set(asked)
 
     def work() -> bool:
         before = files.last_seen(index)
         anchored = [path for path in index.db.column("SELECT DISTINCT path FROM slots") if path in before.files]
-        changed = {*asked, *index.changed(anchored)}
+        changed.update(index.changed(anchored))
         known = [path for path in changed if path in before.files]
         blobs = blob_ids(index.git, known)
         edited = {path for path in known if blobs.get(path) != before.files[path]}
@@ -59,7 +60,7 @@ def some_files(index: Index, asked: Collection[str]) -> None:
         places.follow_pending(index, index.seen)
         return found <= places.found_in(index, edited)
 
-    _or_everything(index, work, asked)
+    _or_everything(index, work, changed)
 
 
 def stores(index: Index, *, every_file: bool) -> None:
