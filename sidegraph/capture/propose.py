@@ -101,6 +101,15 @@ class Batch:
         )
         return list({str(anchor): anchor for anchor in found}.values())
 
+    def refuse_rejected(self, body: Json, scope: str) -> None:
+        """Unless a person supersedes the rejected record on purpose."""
+        overruled = () if self.by["kind"] == "agent" else body.get("supersedes", ())
+        for card in self._alike(body, scope):
+            if card["status"] == "rejected" and card["id"] not in overruled:
+                reason = f": {inline(card['reason'], 500)}" if card["reason"] else ", with no reason given."
+                name = f"{inline(card['title'], 60)!r} was proposed before, as {card['id']}"
+                raise SidegraphError(f"{name}, and rejected{reason}")
+
     def add(self, body: Json, scope: str, acceptor: Actor | None) -> str:
         key = (scope, exact_key(body), *body.get("supersedes", ()))
         twin = self._stored_twin(body, scope)
@@ -144,19 +153,15 @@ class Batch:
                 emit(self.index, acceptor, "accept", old)
 
     def _stored_twin(self, body: Json, scope: str) -> Json | None:
-        """It also refuses words that were rejected, unless a person supersedes the rejected record on purpose."""
-        where = "plain_key = ? AND scope = ?"
-        alike = cards.cards(self.index, cards.select(self.index, where, plain_key(body), scope))
-        earlier = body.get("supersedes", [])
-        for card in alike:
-            if card["status"] == "rejected" and (self.by["kind"] == "agent" or card["id"] not in earlier):
-                reason = f": {inline(card['reason'], 500)}" if card["reason"] else ", with no reason given."
-                raise SidegraphError(f"This was proposed before, as {card['id']}, and rejected{reason}")
-        for card in alike:
-            same_past = sorted(old["id"] for old in cards.cards(self.index, card["supersedes"])) == earlier
-            if same_past and exact_key(card | {"session": body.get("session")}) == exact_key(body):
+        for card in self._alike(body, scope):
+            earlier = sorted(old["id"] for old in cards.cards(self.index, card["supersedes"]))
+            same_words = exact_key(card | {"session": body.get("session")}) == exact_key(body)
+            if same_words and earlier == body.get("supersedes", []):
                 return card
         return None
+
+    def _alike(self, body: Json, scope: str) -> list[Json]:
+        return cards.cards(self.index, cards.select(self.index, "plain_key = ? AND scope = ?", plain_key(body), scope))
 
 
 def _add_draft(batch: Batch, draft: Json, hold: bool, scope: str, rewords: str) -> None:
@@ -165,7 +170,9 @@ def _add_draft(batch: Batch, draft: Json, hold: bool, scope: str, rewords: str) 
     scope = draft.pop("scope", None) or (earlier[0]["scope"] if earlier and scope == "project" else scope)
     facts = draft.pop("facts", ())
     body = _body(batch, draft | {"rewords": rewords}, scope, earlier)
-    evidence = [_body(batch, fact, scope, []) for fact in facts]
+    evidence = [_body(batch, fact, scope, []) | {"created": body["created"]} for fact in facts]
+    for each in (body, *evidence):
+        batch.refuse_rejected(each, scope)
     acceptor = None if hold else _acceptor(batch, body, scope, earlier)
     if "rule" in body:
         from sidegraph.rules.vetting import vet

@@ -133,10 +133,10 @@ def check_successor(index: Index, successor: Json, closing: dict[str, str]) -> N
         rivals = [rival for rival in rivals if not _share_it(successor, cards.cards(index, [rival]))]
         if rivals and not {successor.get("id"), *successor["supersedes"]} & set(rivals):
             rival = "".join(f" ({inline(card['title'], 80)})" for card in cards.cards(index, rivals[:1]))
-            raise SidegraphError(
-                f"{old['id']} ({inline(old['title'], 80)}) is already superseded by {rivals[0]}{rival}. "
-                "Supersede that one instead."
-            )
+            name = f"{old['id']} ({inline(old['title'], 80)})"
+            if old["superseded_by"]:
+                raise SidegraphError(f"{name} is already superseded by {rivals[0]}{rival}. Supersede that one instead.")
+            raise SidegraphError(f"{name} can have one successor, and {rivals[0]}{rival} claims it too. Choose one.")
 
 
 def _admit_rules(index: Index, by: Actor, new: list[Json], to_freeze: list[Json]) -> None:
@@ -162,11 +162,22 @@ def _rule(
 
     def work() -> list[str]:
         found = cards.cards(index, [cards.record_id(index, prefix) for prefix in prefixes])
+        if verb in ("accept", "reject"):
+            found = _with_own_facts(index, found)
         if needed := check(found):
             emit(index, by, verb, [card["id"] for card in needed], **fields)
         return [card["id"] for card in found]
 
     return locked(index, work)
+
+
+def _with_own_facts(index: Index, found: list[Json]) -> list[Json]:
+    """Facts that came inside a draft are part of it. One that was added later needs to be named."""
+    known = {card["id"]: card for card in found}
+    for card in found:
+        facts = cards.cards(index, with_facts(card)[1:]) if card["status"] in WAITING else []
+        known |= {fact["id"]: fact for fact in facts if fact["created"] == card["created"]}
+    return list(known.values())
 
 
 def _share_it(successor: Json, rivals: list[Json]) -> bool:

@@ -41,7 +41,7 @@ def answer(
     problems: Sequence[str] = (),
     annotate: Callable[[Json], Json] | None = None,
 ) -> Answer:
-    """The text never exceeds `budget`. Once a record does not fit in `style`, the rest get one line each."""
+    """The text never exceeds `budget`. Once a record does not fit in `style`, it and the rest get a shorter one."""
     admitted = [*problems, *cards.problems(index)]
     head = "\n".join([*(f"Problem: {problem}" for problem in admitted), *notes])
     total = len(ids) + omitted
@@ -56,9 +56,8 @@ def answer(
     for card in _pages(index, ids[:limit]):
         card |= annotate(card) if annotate else {}
         if card["id"] not in listed or style is render.line:
-            if len(block := style(card)) > room:
-                style = render.line
-                block = style(card)
+            while len(block := style(card)) > room and style is not render.line:
+                style = render.summary if style is render.whole else render.line
             if len(block) > room:
                 break
             blocks.append(block)

@@ -36,6 +36,20 @@ def test_a_second_successor_is_refused_naming_the_first(shop):
     )
 
 
+def test_a_verdict_covers_the_facts_inside_the_draft_and_none_slipped_in_later(shop):
+    draft = shop.add("Never retry", CHARGE, facts=["Inside"], agent=True)
+    shop.propose({"kind": "fact", "statement": "Later", "supports": [draft]}, agent=True)
+    assert shop.titles("ratify", "--accept", draft) == ["Never retry", "Inside"]
+    assert shop.titles("ratify") == ["Later"]
+
+
+def test_a_draft_with_a_rejected_fact_is_refused_whole(shop):
+    shop.run("ratify", "--drop", shop.add("Retry", facts=["It is idempotent"], agent=True), "--reason", "It is not")
+    draft = {"kind": "adr", "title": "Retry twice", "choice": "x", "facts": ["It is idempotent"]}
+    assert "It is not" in shop.propose(draft, code=1)["problems"][0]
+    assert shop.titles("list") == []
+
+
 def test_undo_takes_one_record_out_of_a_batch_or_the_whole_event(shop):
     ids = [shop.add(title, agent=True) for title in "abc"]
     shop.run("ratify", "--all")

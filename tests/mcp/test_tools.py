@@ -107,6 +107,11 @@ def test_retrieval_combines_filters(shop, server):
     assert "holds 2 accepted records" in server.call("retrieve_decisions")
 
 
+def test_a_record_longer_than_the_budget_is_clipped(shop, server):
+    record = shop.add("Long", choice="Start. " + "word " * 10_000)
+    assert "Choice: Start." in server.call("retrieve_decisions", ids=[record], budget_chars=2000)
+
+
 def test_structure_gives_callers_and_imports(server):
     text = server.call("query_structure", files=["shop/cart.py"], entities=["charge"])
     assert "Imports: shop/pay.py" in text
