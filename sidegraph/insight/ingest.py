@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
+from sidegraph.errors import SidegraphError
 from sidegraph.graph.extract import facts_of
 from sidegraph.index import paths, targets
 from sidegraph.index.core import Index
@@ -30,7 +31,10 @@ def ingest(index: Index, content: bytes, name: str) -> Json:
             db.many("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
             return before
 
-        old, new = (Counter(row[:7] for row in side) for side in (db.write(work), rows))
+        earlier = db.write(work)
+        if db.path == ":memory:":
+            raise SidegraphError(f"The findings could not be kept: {index.local} is full or read-only.")
+    old, new = (Counter(row[:7] for row in side) for side in (earlier, rows))  # Without the line and the blob.
     outside = [result.place for run in runs for result in run.results if result.place not in local]
     return {
         "tools": sorted({run.tool for run in runs}),

@@ -22,7 +22,8 @@ class Suggestion(NamedTuple):
     """Of the record that it would become."""
     spots: tuple[Spot, ...] = ()
     words: str = ""
-    """Its claim, where that is not about its spots. No path and no commit id is part of it."""
+    """Its claim, where that is not about its spots. No path and no commit id is part of it.
+    Dismissals store its digest, so how it is made is part of the store's format."""
 
     @property
     def id(self) -> str:

@@ -124,6 +124,15 @@ def test_a_caller_and_what_it_calls_are_no_twins(shop):
     assert suggested(shop) == []
 
 
+@pytest.mark.parametrize(("subject", "found"), [("Add a field", 0), ("Fix the lost field", 1)])
+def test_old_twins_need_a_fix_that_both_had(shop, monkeypatch, subject, found):
+    monkeypatch.setattr("sidegraph.insight.miners.ground.Ground.is_recent", lambda *_: False)
+    for number in range(6):
+        lines = "".join(f"field_number_{each} = {each}\n" for each in range(number + 1))
+        shop.commit({"client.py": lines, "server.py": lines}, subject)
+    assert len(suggested(shop, "--kind", "pair")) == found
+
+
 def test_three_fixes_of_one_line(shop):
     for number, case in enumerate(["fix: euros", "fix: off by one", "fix: empty cart"]):
         shop.commit({"shop/pay.py": PAY.replace("receipt.amount,", f"round(receipt.amount, {number}),")}, case)

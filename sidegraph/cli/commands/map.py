@@ -8,7 +8,7 @@ from sidegraph.insight.map import chain, system_map
 
 @click.command("map")
 @click.argument("record", metavar="[ID]", required=False, shell_complete=complete_id)
-@click.option("--format", "form", type=click.Choice(["text", "mermaid"]), default="text", show_default=True)
+@click.option("--format", "form", type=click.Choice(["text", "mermaid"]), default="text", help="Text by default.")
 @click.option("--lens", "lenses", type=click.Choice(list(COUNTS)), multiple=True, help="Figures to add. Repeatable.")
 @json_option
 def command(record: str | None, form: str, lenses: tuple[str, ...], as_json: bool) -> None:

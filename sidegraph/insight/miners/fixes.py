@@ -35,8 +35,10 @@ def mine(ground: Ground) -> Iterator[Suggestion]:
     for commit in ground.focused:
         files = [path for path in commit.edits if path in ground.product]
         if len(files) <= _WIDEST and commit.is_fix:
+            # A backport repeats its subject. So do different fixes that only say "fix bug".
+            name = gist(commit.subject) if len(commit.subject.split()) > 3 else commit.id
             for path in files:
-                by_file[path].setdefault(gist(commit.subject), commit)  # A backport is the same fix.
+                by_file[path].setdefault(name, commit)
     busy = [path for path, fixes in by_file.items() if len(fixes) >= _FEWEST]
     busy.sort(key=lambda path: (-sum(map(ground.freshness, by_file[path].values())), path))
     for done, path in enumerate(busy[:_FILES]):

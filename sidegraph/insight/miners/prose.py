@@ -54,7 +54,7 @@ _SENTENCE = re.compile(
 _PADDING = re.compile(
     r"(?i)^(?:\W*(?:why|hack|warning|note|nb|important|caution|safety|xxx)(?:\(\w+\))?[:!,-]+ *"
     r"|(?:also|however|so|but|and|therefore|unfortunately|note that),? )+"
-    r"|\W*(?:\bsee\W+)?https?://\S+|^(?:see )?(?:issue )?#\d+\W*"
+    r"|[ :,(-]*(?:\b(?:see|refer to)\W+)?https?://\S+|^(?:see )?(?:issue )?#\d+\W*"
 )
 _REFERS_BACK = re.compile(r"(?i)(?:this|that|it|they|there|these|otherwise|instead|doing|without|if (?:so|not))\b")
 _CLAUSE = re.compile(r"(?<!\bis|\bbe),? (?:because|since|so that|(?:in order )?to (?:avoid|prevent)) |; |, so ")
