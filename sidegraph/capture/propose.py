@@ -155,13 +155,19 @@ class Batch:
     def _stored_twin(self, body: Json, scope: str) -> Json | None:
         for card in self._alike(body, scope):
             earlier = sorted(old["id"] for old in cards.cards(self.index, card["supersedes"]))
-            same_words = exact_key(card | {"session": body.get("session")}) == exact_key(body)
+            same_words = exact_key(card | {"session": body.get("session")}) == exact_key(_titled(body))
             if same_words and earlier == body.get("supersedes", []):
                 return card
         return None
 
     def _alike(self, body: Json, scope: str) -> list[Json]:
-        return cards.cards(self.index, cards.select(self.index, "plain_key = ? AND scope = ?", plain_key(body), scope))
+        ids = cards.select(self.index, "plain_key = ? AND scope = ?", plain_key(_titled(body)), scope)
+        return cards.cards(self.index, ids)
+
+
+def _titled(body: Json) -> Json:
+    """As the index has it, where a fact's statement is its title too."""
+    return body | {"title": title_of(body)}
 
 
 def _add_draft(batch: Batch, draft: Json, hold: bool, scope: str, rewords: str) -> None:

@@ -130,6 +130,21 @@ def test_a_duplicate_is_not_written_twice_but_its_new_anchor_is_kept(shop):
     assert (again["id"], len(again["anchors"])) == (first[0]["id"], 2)
 
 
+@pytest.mark.parametrize(
+    "draft",
+    [
+        {"kind": "fact", "statement": "It settles late", "source": "Support"},
+        {"kind": "domain", "slug": "pay", "title": "Paying", "paths": ["shop/**"]},
+        DRAFT | {"facts": ["It settles late"]},
+    ],
+)
+def test_no_kind_of_record_is_written_twice(shop, draft):
+    shop.propose(draft)
+    before = files(shop)
+    shop.propose(draft)
+    assert files(shop) == before
+
+
 def test_a_person_adding_an_agent_s_draft_accepts_it(shop):
     draft = shop.propose(DRAFT, agent=True)["records"][0]
     assert [(each["id"], each["status"]) for each in shop.propose(DRAFT)["records"]] == [(draft["id"], "accepted")]
