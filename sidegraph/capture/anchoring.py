@@ -133,17 +133,11 @@ def pin(index: Index, by: Actor) -> None:
     trust.require_person(by, "pin anchors")
 
     def work() -> None:
-        pending = [(card, anchor) for card, anchor in places.moved(index) if not anchor["by_agent"]]
-        for scope in {card["scope"] for card, _ in pending}:
-            slots = [
-                (slot, recapture(index, anchor))
-                for card, anchor in pending
-                if card["scope"] == scope
-                for slot in anchor["slots"]
-            ]
-            for start in range(0, len(slots), _PINS_AN_EVENT):
-                batch = dict(slots[start : start + _PINS_AN_EVENT])
-                emit(index, by, "reanchor", [slot[:16] for slot in batch], anchors=batch, pin=True)
+        moved = [anchor for _, anchor in places.moved(index) if not anchor["by_agent"]]
+        slots = [(slot, recapture(index, anchor)) for anchor in moved for slot in anchor["slots"]]
+        for start in range(0, len(slots), _PINS_AN_EVENT):
+            batch = dict(slots[start : start + _PINS_AN_EVENT])
+            emit(index, by, "reanchor", [slot[:16] for slot in batch], anchors=batch, pin=True)
 
     locked(index, work)
 

@@ -45,9 +45,12 @@ def emit(index: Index, by: Actor, verb: str, ids: Sequence[str], **fields: Any) 
     scopes = {card["id"]: card["scope"] for card in cards.cards(index, ids)}
     for scope, group in groupby(sorted(scopes, key=scopes.__getitem__), scopes.__getitem__):
         named = [standings[record] for record in group]
-        twins = [twin for standing in named for twin in standing.twins]
+        twins = {twin for standing in named for twin in standing.twins}
         tips = [tip for standing in named for tip in standing.history.tips()]
-        store_for(index, scope).add([event(by, verb, twins, tips, **fields)])
+        own = dict(fields)
+        if "anchors" in fields:  # A private note's places stay in its own store.
+            own["anchors"] = {slot: anchor for slot, anchor in fields["anchors"].items() if slot[:16] in twins}
+        store_for(index, scope).add([event(by, verb, twins, tips, **own)])
 
 
 def event(by: Actor, verb: str, ids: Iterable[str], after: Iterable[str] = (), **fields: Any) -> Json:

@@ -96,7 +96,8 @@ class Store(NamedTuple):
         except OSError as error:
             with contextlib.suppress(OSError):
                 temporary.unlink()
-            raise SidegraphError(f"Cannot write to {path.parent}: {error.strerror}. Fix that and try again.") from None
+            folder = Path(error.filename2 or error.filename or path).parent
+            raise SidegraphError(f"Cannot write to {folder}: {error.strerror}. Fix that and try again.") from None
 
     def _flush(self, path: Path) -> None:
         if os.name == "nt":  # Windows cannot open a folder, and journals a rename by itself.

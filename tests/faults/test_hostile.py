@@ -93,6 +93,11 @@ def test_a_path_that_leaves_the_work_tree_is_not_valid(shop, path):
     assert "is not allowed" in answer["problems"][0]
 
 
+def test_a_line_without_its_end_is_not_valid(shop):
+    plant(shop, record(anchors=[ANCHOR | {"line": 4}]))
+    assert "end_line" in shop.json("list")["problems"][0]
+
+
 def test_an_origin_outside_the_work_tree_is_left_alone(shop, tmp_path):
     (tmp_path / "outside.md").write_text("# Private\n")
     plant(shop, event("accept", [plant(shop, record(origin={"path": "../outside.md", "digest": "0"}))]))
@@ -139,6 +144,12 @@ def test_long_chains_are_read(shop):
         last = plant(shop, record(title=f"Retry {number}", anchors=[], supersedes=[last], rewords=last))
     assert [each["id"] for each in shop.json("list", "--status", "proposed")["records"]] == [last]
     assert (shop.show(first)["status"], len(shop.show(first)["events"])) == ("accepted", length + 1)
+
+
+def test_the_start_stays_short_with_5000_records(shop):
+    plant(shop, event("accept", [plant(shop, record(title=f"Trap {number}", anchors=[])) for number in range(5000)]))
+    assert "5,000 accepted records" in (start := Conversation(shop).start())
+    assert len(start) < 2000
 
 
 def test_events_that_follow_each_other_in_a_circle_are_read(shop):

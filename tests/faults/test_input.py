@@ -73,6 +73,14 @@ def test_a_damaged_note_on_a_personal_store_hides_nothing(shop, tmp_path, monkey
     assert shop.titles("why", CHARGE) == ["Mine"]
 
 
+def test_confirming_a_private_note_with_a_shared_record_leaks_nothing(shop):
+    mine, ours = shop.add("Mine", "README.md", scope="personal"), shop.add("Ours", "shop/pay.py")
+    shop.write({"README.md": "# Changed\n", "shop/pay.py": shop.read("shop/pay.py") + "X = 1\n"})
+    shop.run("confirm", mine, ours)
+    assert [shop.show(each)["anchors"][0]["state"] for each in (mine, ours)] == ["current", "current"]
+    assert not [path for path in shop.path.glob(".sidegraph/events/*/*") if mine in path.read_text()]
+
+
 def test_a_passing_read_error_is_not_remembered(shop, monkeypatch):
     def fail(*_):
         raise OSError(errno.EIO, "Input/output error")

@@ -5,13 +5,13 @@ import os
 import random
 import sqlite3
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from sidegraph.capture.propose import propose
 from sidegraph.database import Database
-from sidegraph.index import places
 from sidegraph.index.core import Index
 from tests.faults.support import (
     CHARGE,
@@ -19,6 +19,7 @@ from tests.faults.support import (
     Child,
     assert_index_is_fresh,
     forks,
+    glanced,
     make_read_only,
     make_writable,
 )
@@ -177,25 +178,39 @@ def test_syncing_settles_and_leaves_git_clean(shop):
         assert sqlite3.connect(path).execute("PRAGMA journal_mode").fetchone() == ("delete",)
 
 
-def test_a_hook_that_dies_halfway_leaves_no_anchor_without_a_place(shop, tmp_path, monkeypatch):
+def settle(repo):
+    """Files that changed within the last clock tick are always checked again, which would hide a stale index."""
+    time.sleep(0.05)
+    repo.run("sync")
+
+
+def test_a_hook_that_dies_halfway_leaves_no_half_update(shop, monkeypatch):
     shop.add("Never retry", CHARGE)
-    shop.commit({"shop/pay.py": SHOP["shop/pay.py"] + "\n"})
-    shop.run("sync")
-    shop.write({"shop/pay.py": SHOP["shop/pay.py"].replace("debit", "take")})
+    settle(shop)
+    shop.write({"shop/pay.py": "", "shop/billing.py": SHOP["shop/pay.py"]})
+    time.sleep(0.05)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError), Index(shop.path) as index:
-        patch.setattr(places, "follow_pending", lambda *_: False)
         patch.setattr("sidegraph.index.update.scan", lambda _: 1 / 0)
         index.glance(["shop/pay.py"])
-    assert assert_index_is_fresh(shop)[0]["anchors"][0]["state"] == "drifted"
+    assert assert_index_is_fresh(shop)[0]["anchors"][0]["path"] == "shop/billing.py"
+
+
+def test_a_hook_scans_only_when_anchored_code_has_left_its_place(shop, monkeypatch):
+    shop.add("Never retry", CHARGE)
+    settle(shop)
+    shop.write({"shop/pay.py": "def new():\n    pass\n\n\n" + SHOP["shop/pay.py"]})
+    with monkeypatch.context() as patch:
+        patch.setattr("sidegraph.index.update.scan", None)
+        assert glanced(shop, ["shop/pay.py"])[0][0]["anchors"][0]["line"] == 8
+    shop.write({"shop/pay.py": "", "shop/cart.py": SHOP["shop/pay.py"]})
+    assert "Never retry" in Conversation(shop).read("shop/cart.py")
 
 
 def test_a_slow_writer_does_not_place_anchors_in_code_that_has_changed_since(shop):
     draft = {"kind": "adr", "title": "Slow", "choice": "So", "anchors": ["shop/pay.py"]}
     with Index(shop.path) as slow:
         slow.refresh()
-        shop.write({"shop/pay.py": None, "shop/billing.py": SHOP["shop/pay.py"]})
-        shop.run("sync")
-        shop.write({"shop/cart.py": "X = 1\n"})
-        shop.run("sync")
-        propose(slow, {"kind": "script", "name": ""}, [draft | {"anchors": ["shop/cart.py"]}])
+        shop.write({"shop/pay.py": "X = 1\n"})
+        settle(shop)
+        propose(slow, {"kind": "script", "name": ""}, [draft])
     assert [card["title"] for card in assert_index_is_fresh(shop)] == ["Slow"]
