@@ -123,6 +123,20 @@ def test_words_that_close_nothing(rest):
     assert adr(f"# Carts\n\nStatus: Accepted\n\n{rest}").stated.status == "accepted"
 
 
+def test_statuses_in_other_formats_and_languages():
+    bodies = {
+        "md": BODY,
+        "adoc": BODY.replace("##", "=="),
+        "rst": BODY.replace("## Context", "Context\n-------").replace("## Decision", "Decision\n--------"),
+    }
+    cases = list(map(json.loads, (DATA / "adr-statuses.jsonl").read_text(encoding="utf-8").splitlines()))
+    found = {
+        case["head"]: adr(case["head"], f"adr/0001-redis.{case['format']}", bodies[case["format"]]).stated.status
+        for case in cases
+    }
+    assert found == {case["head"]: case["status"] for case in cases}
+
+
 def test_other_formats():
     rst = "=====\nCarts\n=====\n\n:Status: Rejected\n\nDecision\n--------\n\nLike so::\n\n    Status: accepted\n"
     adoc = "= Carts\n\n|===\n|Status\n|Rejected\n|===\n\n== Decision\n\n[source]\n----\n== Status\nAccepted\n----\n"

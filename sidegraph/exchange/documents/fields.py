@@ -10,6 +10,7 @@ from sidegraph.exchange.documents.words import fold, pattern, plain, role_of
 _BODY = ("context", "decision", "options", "alternatives", "consequences")
 _LONGEST = 2000  # Characters of one statement that are read.
 _SLOTS = ("status", "date", "title")
+_TABLE_RULE = re.compile(r"\s*[|+][-|+:= ]*|=+(?: +=+)+")
 _ITEM = re.compile(r"\s*(?:>\s*)*(?:[-*+]|\d+\.) ")
 _LABELLED = re.compile(r"[^\w\[(]*([^\W\d][^:：\[\](),.]{0,30}?)[*_\s]*[:：]+(?!//)(?:[*_]+(?=\s|$))?\s*(.*)", re.S)
 _BOLD_LABEL = re.compile(r"[-*+ ]*?(?:\*\*|__)?(\w+)(?:\*\*|__| +[-–—=](?= ))[\s–—-]*(.+)")
@@ -64,7 +65,7 @@ def statements(lines: list[str]) -> list[str]:
             found[-1] += f" {text}" if text[0].islower() or not _is_short(found[-1]) else f". {text}"
         elif text:
             found += _NEXT_FIELD.split(text[:_LONGEST])
-        wrapped = bool(text) and len(found[-1]) < _LONGEST
+        wrapped = bool(text) and len(found[-1]) < _LONGEST and not _is_slot(text)
     return found
 
 
@@ -103,24 +104,35 @@ def _labelled(statement: str) -> Field:
 
 def _untabled(lines: list[str]) -> list[str]:
     """Table rows as `label: value` lines, whether the labels run down the side or along the top."""
-    rows = [
-        [cell.strip() for cell in re.split(r"(?<!\\)\|", line.strip().strip("|"))] if line.lstrip()[:1] == "|" else line
-        for line in lines
-        if not re.fullmatch(r"\s*[|+][-|+:= ]*", line)
-    ]
-    return list(_row_lines(rows))
+    return list(_row_lines([_cells(line) or line for line in lines if not _TABLE_RULE.fullmatch(line)]))
+
+
+def _cells(line: str) -> list[str]:
+    """Empty unless it is a row. AsciiDoc writes a heading cell as `h|`, and reStructuredText may only use spaces."""
+    if row := re.fullmatch(r"\s*[ahs]?\|(.*)", line):
+        return [cell.strip() for cell in re.split(r"(?<!\\)\|", row[1].strip("|"))]
+    cells = re.split(" {2,}", line, maxsplit=1)
+    return cells if len(cells) == 2 and _is_slot(cells[0]) else []
+
+
+def _is_slot(word: str) -> bool:
+    return word.isalpha() and role_of(word) in _SLOTS
 
 
 def _row_lines(rows: list[list[str] | str]) -> Iterator[str]:
     top: list[str] = []
+    column = 0
     for row in rows:
         if isinstance(row, str):
             top = top if not row else []
             yield row
+        elif top and len(row) == 1:  # AsciiDoc usually gives each cell a line.
+            yield f"- {top[column % len(top)]}: {row[0]}"
+            column += 1
         elif top:
             yield from (f"- {label}: {value}" for label, value in zip(top, row, strict=False))
         elif _names_columns(row):
-            top = row
+            top, column = row, 0
         else:
             yield f"- {plain(row[0]).rstrip(':：')}: {' | '.join(row[1:])}" if len(row) > 1 else f"- {row[0]}"
 

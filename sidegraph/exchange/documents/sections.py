@@ -14,7 +14,9 @@ _MARKED = re.compile(r"(?: {0,3}|[^\w\s>*#-])(#{1,6}(?!#)|={1,6}(?= ))(?: +|(?=[
 _HTML_HEADING = re.compile(r"<h([1-6])[^>]*>(.+)</h\1>")
 _ADORNMENT = re.compile(r"""([-=~^"'`#*+_.:])\1{2,}""")
 _FENCE = re.compile(r"\s*(?:[-*] )?(`{3,}(?=[^`]*$)|~{3,}(?=[^~]*$))")
-_LITERAL = re.compile(r"\s*\.\.(?! (?:note|warning|attention|important|caution|admonition|list-table)::)(?: |$)")
+_NOTICES = "note|warning|attention|important|caution|danger|error|hint|tip|admonition|deprecated"
+_LITERAL = re.compile(rf"\s*\.\.(?! (?:{_NOTICES}|list-table)::)(?: |$)")
+_ROLE = re.compile(r"\[[\w. -]{1,40}\]#([^#]{1,500})#")
 _LABEL = re.compile(r"(?:[-*] )?[*_]*([^*_:：|]{1,40})(?:[*_]*|[*_]* ?[:：][*_]*(.*))")
 _STRUCK = re.compile(r"~~[^~]{1,500}~~|<(s|del|strike)>.{0,500}?</\1>|\[\.?line-through\]#[^#]*#", re.S)
 _LABEL_LEVEL = 7
@@ -104,7 +106,7 @@ def _mark_code(lines: list[str], suffix: str) -> Iterator[tuple[str, bool]]:
             directive = bool(_LITERAL.match(line))
             literal = indent if directive or (line.endswith("::") and ".. " not in line) else -1
             yield line, directive
-        elif not line.startswith(("[//]:", "[comment]:", "// " if suffix == ".adoc" else "[//]:")):
+        elif not (line.startswith(("[//]:", "[comment]:")) or (suffix == ".adoc" and line.startswith("// "))):
             if "<!--" in line:
                 line = re.sub(r"(?<!`)<!--(?:(?!<!--).)*?-->", "", line).rstrip()
                 if comment := bool(re.search(r"(?<!`)<!--", line)):
@@ -143,7 +145,12 @@ def _split(lines: list[tuple[str, bool]], suffix: str, labels: bool) -> list[Sec
         else:
             last.lines.append(line)
             last.prose.append("" if code else line)
-    return [section._replace(prose=_STRUCK.sub("", "\n".join(section.prose)).split("\n")) for section in sections]
+    return [section._replace(prose=_as_read(section.prose)) for section in sections]
+
+
+def _as_read(prose: list[str]) -> list[str]:
+    """Without what is struck out, and without AsciiDoc's colours, as in `[red]#Deprecated#`."""
+    return _ROLE.sub(r"\1", _STRUCK.sub("", "\n".join(prose))).split("\n")
 
 
 def _is_heading(label: str, rest: str | None) -> bool:
@@ -159,5 +166,7 @@ def _underline(lines: list[tuple[str, bool]], at: int, suffix: str) -> str:
         return ""
     if suffix == ".rst":
         return mark[0] * 2 if above == mark else mark[0]
+    if suffix == ".adoc" and mark == "====" and len(text) > len(mark):
+        return ""  # It opens or closes a block, such as a warning.
     paragraph = above or re.match(r"\s*([-*>|]|\d+\.) ", text) or text.endswith(".")
     return mark[0] if mark[0] == "=" or (mark[0] == "-" and (role_of(text) or not paragraph)) else ""

@@ -15,6 +15,7 @@ CLOSED = ("rejected", "superseded", "deprecated")
 _STATUS = "(?:" + "|".join(f"(?P<{name}><{name}>)" for name in ("proposed", *CLOSED, "accepted")) + ")"
 _OPENING = r"(?:[^\w@]|\d|<filler>|<itself>){0,40}?"
 _CLAUSE = re.compile(r"(?:^|[;,(:。、–—→|]|\. | -+ |[-=]>| (?=but |and ))")
+_SHORT_LINE = 80  # A longer one tells a story, in which other things get replaced too.
 _CLAUSE_END = re.compile(r"[;,(。、–—]|\.(?: |$)| -+ |$")
 
 
@@ -49,6 +50,8 @@ def stated(page: Page, fields: list[Field], title: str, path: str) -> Stated:
     successors, partly = _linked(said, r"<superseded>(?: ?<preposition>)?|<deprecated> (?:by|in favou?r of)")
     predecessors, in_part = _linked(said, "<supersedes>")
     words = plain(slots[0].strip().partition("\n")[0])[:200] if slots else ""
+    if status == "accepted" and (doubt := _doubt(slots)):
+        status, words = "unknown", doubt
     return Stated(status, words, successors if status in CLOSED else [], predecessors, partly + in_part)
 
 
@@ -64,6 +67,21 @@ def _read_slot(value: str) -> str:
     closing = [claim.status for claim in claims if claim.status in CLOSED]
     steps = [claim.status for claim in claims[1:] if claim.step or (claim.date and claim.status == "accepted")]
     return (closing or steps[-1:] or [claims[0].status])[0]
+
+
+def _doubt(slots: list[str]) -> str:
+    """A short line of an accepted status that may close it, in words that were not understood. A person must judge."""
+    lines = [line for value in slots for line in _joined(value)]
+    for written, line in zip(lines, map(sentence, lines), strict=True):
+        found = pattern("<superseded>|<deprecated>|<until>").search(line.text)
+        if not found or len(line.text) > _SHORT_LINE or pattern("<partial>|<supersedes>").search(line.text):
+            continue
+        rest = line.text[found.end() :]
+        understood = any(claim.status in CLOSED for claim in _claims(line, slot=True))
+        harmless = _is_other_field(found[0], rest, lead=False) or _is_partial(found[0], rest, lead=False)
+        if _ends_clause(rest) and not understood and not harmless:
+            return plain(written)
+    return ""
 
 
 def _claims(line: Sentence, slot: bool) -> Iterator[_Claim]:
@@ -136,11 +154,8 @@ def _joined(value: str) -> list[str]:
 def _without_menu(value: str) -> str:
     """A list of every status says nothing, unless one is ticked or bold."""
     lines = [re.sub(r"\[[xX]\]", "", line) for line in value.split("\n") if not re.match(r"\W*\[ \]", line)]
-    lines = [
-        line
-        for line in lines
-        if line.strip() and not pattern(r"\W*<nothing>\W*").fullmatch(fold(line).replace("tbd", "?!t"))
-    ]
+    nothing = pattern(r"\W*(?!tbd)<nothing>\W*")  # As a status, "TBD" says that it is open.
+    lines = [line for line in lines if line.strip() and not nothing.fullmatch(fold(line))]
     for at, line in enumerate(lines):
         items = re.split(r"\||/| or |, ", line, flags=re.I)
         if len(_bare_statuses(items)) > (1 if "|" in line else 2):
@@ -238,9 +253,9 @@ def _objects(line: Sentence, start: int, stop: int, passive: bool) -> Iterator[t
 
 def _from_names(title: str, path: str) -> list[str]:
     """A tag such as `[DEPRECATED]` in the title, or a folder such as `rejected/`."""
+    title = fold(title).replace("【", "[").replace("】", "]")
     tags = re.findall(r"^\W*\[([^\]]+)\]|[(\[]([^()\[\]]+)[)\]]$|^(\w+):| [-–—] (\w+)$", title)
-    names = ["".join(tag) for tag in tags] + [
-        re.sub("^_?archive$", "archived", posixpath.basename(posixpath.dirname(path)))
-    ]
+    folder = posixpath.basename(posixpath.dirname(path))
+    names = [*map("".join, tags), re.sub("^_?archive$", "archived", folder)]
     found = [pattern(rf"_?{_STATUS}(?: <preposition> .*)?").fullmatch(fold(name)) for name in names]
     return [match.lastgroup for match in found if match and match.lastgroup in CLOSED]
