@@ -3,6 +3,7 @@
 import contextlib
 import marshal
 import os
+import time
 from typing import Any
 
 from sidegraph import __version__
@@ -10,6 +11,7 @@ from sidegraph.database import Database
 
 _SCHEMA = "CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB)"
 _BATCH = 500
+_UNUSED_SECONDS = 7 * 24 * 3600
 
 
 class Cache:
@@ -19,7 +21,9 @@ class Cache:
         folder = os.path.join(common_dir, "sidegraph")
         with contextlib.suppress(OSError):  # Read-only, as in Codex's sandbox.
             os.makedirs(folder, exist_ok=True)
-        self._db = Database(os.path.join(folder, f"cache-{__version__}-{marshal.version}.db"), _SCHEMA)
+        path = os.path.join(folder, f"cache-{__version__}-{marshal.version}.db")
+        remove_other_versions(path)
+        self._db = Database(path, _SCHEMA)
         self._unsaved: dict[str, bytes] = {}
 
     def get(self, key: str) -> Any:
@@ -40,3 +44,14 @@ class Cache:
     def close(self) -> None:
         self.save()
         self._db.close()
+
+
+def remove_other_versions(database: str) -> None:
+    """Of a file named `KIND-VERSION.db`. One that was written this week may belong to a second installation."""
+    folder, name = os.path.split(database)
+    kind, cutoff = name.partition("-")[0], time.time() - _UNUSED_SECONDS
+    with contextlib.suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            same_kind = entry.name.startswith(f"{kind}-") and entry.name.endswith((".db", ".db-journal"))
+            if same_kind and not entry.name.startswith(name) and entry.stat(follow_symlinks=False).st_mtime < cutoff:
+                os.unlink(entry.path)

@@ -3,7 +3,9 @@
 import contextlib
 import os
 import stat
-from collections.abc import Iterable, Mapping
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 from sidegraph.errors import SidegraphError
@@ -14,7 +16,7 @@ _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\r": "\\r", "\n": "\\n"})  
 CODE = ("--", ".", ":(exclude).sidegraph")
 
 
-class Tree(NamedTuple):
+class _Listing(NamedTuple):
     git: Git
     head: str
     files: Mapping[str, str]
@@ -22,14 +24,44 @@ class Tree(NamedTuple):
     dirty: frozenset[str]
     """Paths that differ from HEAD: added, changed or deleted."""
 
+
+class Tree(_Listing):
     def read(self, path: str) -> bytes | None:
         """A file's content. None for a link, a submodule, a very large file or one that this clone lacks."""
-        full = os.path.join(self.git.root, path)
-        if os.path.lexists(full) or path not in self.files:
-            return read_file(self.git.root, path)
+        return dict(self.read_all([path])).get(path)
+
+    def read_all(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """Each that can be read, with its content. One git process serves all that are outside a sparse checkout."""
         with contextlib.closing(ObjectReader(self.git)) as objects:
-            stored = objects.read(self.files[path], MAX_BYTES + 1)
-        return stored if stored is not None and len(stored) <= MAX_BYTES else None
+            for path in paths:
+                if path not in self.files or os.path.lexists(os.path.join(self.git.root, path)):
+                    content = read_file(self.git.root, path)
+                else:
+                    content = objects.read(self.files[path], MAX_BYTES + 1)
+                if content is not None and len(content) <= MAX_BYTES:
+                    yield path, content
+
+    def under(self, folder: str) -> list[str]:
+        """The paths in a folder and in those below it, sorted. The root is ""."""
+        if not folder:
+            return self._sorted
+        # "0" is the character after "/".
+        return self._sorted[bisect_left(self._sorted, f"{folder}/") : bisect_left(self._sorted, f"{folder}0")]
+
+    def beside(self, path: str) -> list[str]:
+        """The other files of its folder."""
+        return [each for each in self._by_folder.get(path.rpartition("/")[0], ()) if each != path]
+
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted(self.files)
+
+    @cached_property
+    def _by_folder(self) -> dict[str, list[str]]:
+        folders: dict[str, list[str]] = {}
+        for path in self.files:
+            folders.setdefault(path.rpartition("/")[0], []).append(path)
+        return folders
 
 
 def scan(git: Git) -> Tree:
@@ -42,10 +74,12 @@ def scan(git: Git) -> Tree:
         details, _, path = entry.partition("\t")
         files[path] = details[7:-2]
     head, dirty = _parse_status(decode(git.finish(status)))
-    for path in dirty:
-        if not (dirty[path] and os.path.isdir(os.path.join(git.root, path))):  # That is a submodule.
+    for path, present in dirty.items():
+        is_submodule = present and os.path.isdir(os.path.join(git.root, path))
+        if not is_submodule:
             files.pop(path, None)
-    return Tree(git, head, files | blob_ids(git, filter(dirty.get, dirty)), frozenset(dirty))
+    files |= blob_ids(git, (path for path, present in dirty.items() if present))
+    return Tree(git, head, files, frozenset(dirty))
 
 
 def blob_ids(git: Git, paths: Iterable[str]) -> dict[str, str]:
@@ -100,7 +134,9 @@ def _parse_status(output: str) -> tuple[str, dict[str, bool]]:
         if entry.startswith("# branch.oid "):
             head = entry.rpartition(" ")[2]
         elif entry[:1] in fields_before_path:
-            dirty[entry.split(" ", fields_before_path[entry[0]])[-1]] = entry[0] != "1" or "D" not in entry[2:4]
+            path = entry.split(" ", fields_before_path[entry[0]])[-1]
+            deleted = entry[0] == "1" and "D" in entry[2:4]
+            dirty[path] = not deleted
     if head == "(initial)":
         raise SidegraphError("This repository has no commit yet, and anchors follow history. Make a first commit.")
     return head, dirty

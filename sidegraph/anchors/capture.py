@@ -20,36 +20,37 @@ _TELLING_LINES = 12
 
 def capture(tree: Tree, path: str, symbol: Symbol | None, cache: Cache) -> Anchor:
     if path not in tree.files:
-        prefix = f"{path}/"
-        names = codes(each.removeprefix(prefix) for each in tree.files if each.startswith(prefix))
-        return Anchor(kind="folder", path=path, commit=tree.head, fingerprint=Sketch.of(names).format(), method=METHOD)
+        return _of_folder(tree, path)
     anchor = Anchor(kind="file", path=path, blob=tree.files[path], commit=tree.head, method=METHOD)
     with Versions(tree, cache) as versions:
         try:
             version = versions.today(path)
             if symbol:
-                anchor |= _of_symbol(
-                    tree, versions.shape(Spot(path, version.blob, symbol.name, symbol.params, symbol.line))
-                )
+                spot = Spot(path, version.blob, symbol.name, symbol.params, symbol.line)
+                anchor |= _of_symbol(tree, versions.shape(spot))
+            elif version.hash:
+                sketch = Sketch.of(version.features, _lookalike_files(tree, path, version.lines))
+                anchor["hash"], anchor["fingerprint"] = version.hash, sketch.format()
         except Absent:
             if symbol:
                 raise NotFound(f"{path} no longer holds {symbol.name}, or cannot be read. Try again.") from None
             return anchor
-        if not symbol and version.hash:
-            sketch = Sketch.of(version.features, _lookalike_files(tree, path, version.lines))
-            anchor["hash"], anchor["fingerprint"] = version.hash, sketch.format()
         if path in tree.dirty:  # Git may never get this version, and `changes` needs it.
             cache.put(f"source {version.blob}", version.source)
     return anchor
+
+
+def _of_folder(tree: Tree, path: str) -> Anchor:
+    names = codes(each.removeprefix(f"{path}/") for each in tree.under(path))
+    return Anchor(kind="folder", path=path, commit=tree.head, fingerprint=Sketch.of(names).format(), method=METHOD)
 
 
 def _of_symbol(tree: Tree, shape: Shape) -> Anchor:
     symbol, path = shape.body.symbol, shape.version.path
     others = [each for each in shape.peers(3) if each.name != shape.name]
     others.sort(key=lambda each: -overlap(shape.words, each.words))
-    lookalikes = [
-        each.label(shape.hash) for each in [*shape.overloads[:_OVERLOADS], *others[:_LOOKALIKES]]
-    ] + _lookalike_files(tree, path, shape.lines)
+    lookalikes = [each.label(shape.hash) for each in shape.overloads[:_OVERLOADS] + others[:_LOOKALIKES]]
+    lookalikes += _lookalike_files(tree, path, shape.lines)
     return Anchor(
         kind=shape.kind,
         path=path,
@@ -64,9 +65,8 @@ def _of_symbol(tree: Tree, shape: Shape) -> Anchor:
 
 def _lookalike_files(tree: Tree, path: str, lines: frozenset[bytes]) -> list[str]:
     """Labels for the files beside it that already hold many of its lines, and for those with the most similar names."""
-    folder, suffix = posixpath.dirname(path), posixpath.splitext(path)[1]
-    beside = [each for each in tree.files if each.startswith(folder) and each.endswith(suffix) and each != path]
-    beside = nearest_first(path, [each for each in beside if posixpath.dirname(each) == folder])[:_NEIGHBOUR_FILES]
+    suffix = posixpath.splitext(path)[1]
+    beside = nearest_first(path, [each for each in tree.beside(path) if each.endswith(suffix)])[:_NEIGHBOUR_FILES]
     telling = sorted(line for line in lines if len(line) > 8)
     telling = telling[:: len(telling) // _TELLING_LINES + 1]
     sources = {each: read_file(tree.git.root, each) or b"" for each in beside}

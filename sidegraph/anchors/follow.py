@@ -34,9 +34,7 @@ def _untouched(tree: Tree, anchor: Anchor) -> Place | None:
     if anchor["kind"] == "domain":
         return Place("found", path)
     if anchor["kind"] == "folder":
-        prefix = f"{path}/"
-        present = path in ("", ".") or any(each.startswith(prefix) for each in tree.files)
-        return Place("found", path) if present else None
+        return Place("found", path) if path in ("", ".") or tree.under(path) else None
     if path in tree.files and tree.files[path] == anchor.get("blob") and anchor.get("method") == METHOD:
         lines = anchor.get("line"), anchor.get("end_line")
         return Place("found", path, anchor.get("symbol"), *lines, anchor.get("hash"), basis="file")

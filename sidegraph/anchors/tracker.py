@@ -3,7 +3,6 @@
 import contextlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from itertools import islice
 
 from sidegraph.anchors.files import FileSteps
@@ -140,13 +139,9 @@ class Tracker:
                 if outcome and outcome.sure:
                     return outcome.spots[0].path
         path = last.path
-        while path and path not in self._tree.files and path not in self._folders:
+        while path and path not in self._tree.files and not self._tree.under(path):
             path = path.rpartition("/")[0]
         return path
-
-    @cached_property
-    def _folders(self) -> set[str]:
-        return {path[:at] for path in self._tree.files for at, mark in enumerate(path) if mark == "/"}
 
     def _folder(self, anchor: Anchor) -> Place:
         """A folder is where most of its files went."""

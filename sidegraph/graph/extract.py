@@ -81,8 +81,7 @@ def plain_facts(tree: "Tree", paths: Iterable[str], cache: "Cache") -> Iterator[
         else:
             missing.append(path)
     unread = dict.fromkeys(missing)
-    sources = ((path, source) for path in missing if (source := tree.read(path)) is not None)
-    for (path, source), plain in _extracted(sources, len(missing)):
+    for (path, source), plain in _extracted(tree.read_all(missing), len(missing)):
         if is_blob(source, tree.files[path]):  # It may have changed since the scan.
             cache.put(_cache_key(path, tree.files[path]), plain)
         del unread[path]

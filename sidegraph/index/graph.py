@@ -38,7 +38,7 @@ CREATE INDEX IF NOT EXISTS declarations_by_package ON declarations (package);
 CREATE TABLE IF NOT EXISTS markers (path, line, text, PRIMARY KEY (path, line, text)) WITHOUT ROWID
 """
 INSIDE = ("resolved", "guessed")
-_IS_INSIDE = "kind IN ('resolved', 'guessed')"
+_EDGES = "SELECT path, target, line, type_only, kind, module FROM links"
 
 
 class Edge(NamedTuple):
@@ -75,8 +75,8 @@ class Graph:
         with contextlib.suppress(OSError):  # Read-only: the database then lives in memory.
             os.makedirs(folder, exist_ok=True)
         self._refill: Callable[[], object] = lambda: None
-        name = f"graph-{__version__}-{VERSION}-{marshal.version}.db"
-        self._db = Database(os.path.join(folder, name), _SCHEMA, lambda: self._refill())
+        self._path = os.path.join(folder, f"graph-{__version__}-{VERSION}-{marshal.version}.db")
+        self._db = Database(self._path, _SCHEMA, lambda: self._refill())
 
     @property
     def built(self) -> bool:
@@ -84,24 +84,19 @@ class Graph:
 
     def update(self, tree: "Tree", cache: "Cache", progress: Callable[[int, int], None] | None = None) -> int:
         """Make it the graph of `tree`, and say how many files that touched. Readers see the old graph meanwhile."""
-        from sidegraph.index.graph_update import update
-
-        self._refill = lambda: update(self._db, tree, cache, progress)
-        return update(self._db, tree, cache, progress)
+        self._refill = lambda: self._update(tree, cache, progress)
+        return self._update(tree, cache, progress)
 
     def rebuild(self, tree: "Tree", cache: "Cache", progress: Callable[[int, int], None]) -> None:
-        from sidegraph.index.graph_update import update
-
-        self._refill = lambda: update(self._db, tree, cache, progress)
+        self._refill = lambda: self._update(tree, cache, progress)
         self._db.rebuild()
 
     def as_if(self, tree: "Tree", cache: "Cache", ask: Callable[[], T]) -> T:
         """What `ask` learns from the graph of other files, such as the staged ones. The graph stays as it was."""
-        from sidegraph.index.graph_update import update
 
         def trial() -> T:
             self._db.rows("SAVEPOINT trial")
-            update(self._db, tree, cache, None)
+            self._update(tree, cache, None)
             answer = ask()
             self._db.rows("ROLLBACK TO trial")
             return answer
@@ -123,29 +118,26 @@ class Graph:
 
     def imports(self, path: str | None = None, kinds: tuple[str, ...] = ()) -> list[Edge]:
         """Of one file or of all, by path and line. `kinds=INSIDE` keeps the edges between files."""
-        conditions = ["path = ?"] * (path is not None) + [f"kind IN ({', '.join('?' * len(kinds))})"] * bool(kinds)
-        rows = self._db.rows(
-            "SELECT path, target, line, type_only, kind, module FROM links"
-            f" WHERE {' AND '.join(conditions) or 1} ORDER BY path, position",
-            *([] if path is None else [path]),
-            *kinds,
-        )
+        conditions, values = ["1"], list(kinds)
+        if kinds:
+            conditions.append(f"kind IN ({', '.join('?' * len(kinds))})")
+        if path is not None:
+            conditions.append("path = ?")
+            values.append(path)
+        rows = self._db.rows(f"{_EDGES} WHERE {' AND '.join(conditions)} ORDER BY path, position", *values)
         return [Edge(source, to, line, bool(types), kind, module) for source, to, line, types, kind, module in rows]
 
     def imports_of(self, paths: list[str]) -> list[tuple[str, str, int, int, str, str]]:
         """The same for many files, as plain rows, since a rule may need tens of thousands."""
-        return self._db.rows(
-            "SELECT path, target, line, type_only, kind, module FROM links"
-            " WHERE path IN (SELECT value FROM json_each(?)) ORDER BY path, position",
-            json.dumps(paths),
-        )
+        sql = f"{_EDGES} WHERE path IN (SELECT value FROM json_each(?)) ORDER BY path, position"
+        return self._db.rows(sql, json.dumps(paths))
 
     def imported(self, path: str) -> list[str]:
         """The files that this one imports."""
         return sorted({edge.to for edge in self.imports(path, INSIDE)})
 
     def importers(self, path: str, limit: int = -1) -> list[str]:
-        sql = f"SELECT DISTINCT path FROM links WHERE target = ? AND {_IS_INSIDE} ORDER BY path LIMIT ?"
+        sql = f"SELECT DISTINCT path FROM links WHERE target = ? AND kind IN {INSIDE} ORDER BY path LIMIT ?"
         return self._db.column(sql, path, limit)
 
     def symbols(self, path: str) -> list[Symbol]:
@@ -182,3 +174,10 @@ class Graph:
         from sidegraph.index.graph_calls import callees
 
         return callees(self._db, path, name, effort)
+
+    def _update(self, tree: "Tree", cache: "Cache", progress: Callable[[int, int], None] | None) -> int:
+        from sidegraph.cache import remove_other_versions
+        from sidegraph.index.graph_update import update
+
+        remove_other_versions(self._path)
+        return update(self._db, tree, cache, progress)

@@ -18,6 +18,9 @@ class Files:
     def read(self, path):
         return self._contents[path]
 
+    def read_all(self, paths):
+        return ((path, self.read(path)) for path in paths)
+
 
 def build(folder, texts):
     graph = Graph(str(folder))

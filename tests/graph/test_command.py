@@ -1,3 +1,9 @@
+import os
+from pathlib import Path
+
+from sidegraph.index.core import Index
+
+
 def test_imports(shop):
     shop.write({"shop/web.py": "import flask\nfrom . import cart\n", "made.js": "// @generated\n", "bad.py": "def ("})
     answer = shop.json("graph", "imports")
@@ -29,3 +35,30 @@ def test_callers(shop):
     assert shop.run("graph", "callers", "charge").stdout == "shop/cart.py:12 Cart.checkout -> shop/pay.py::charge\n"
     assert shop.json("graph", "callers", "shop/pay.py")["imports"][0]["from"] == "shop/cart.py"
     assert shop.run("graph", "callers", "refund").stdout == "No callers were found.\n"
+
+
+def test_a_statement_with_several_items_is_one_line(repo):
+    files = {"src/lib.rs": "mod till;\nuse crate::till::{open, close};\n", "Cargo.toml": '[package]\nname = "shop"\n'}
+    repo.commit(files | {"src/till.rs": "pub fn open() {}\npub fn close() {}\n"})
+    assert repo.run("graph", "imports").stdout.count("src/lib.rs:2 -> src/till.rs") == 1
+
+
+def test_the_symbols_of_one_file_need_no_graph(shop):
+    shop.write({"made.js": "// @generated\n"})
+    assert shop.json("graph", "symbols", "made.js") == {"symbols": [], "notes": ["Skipped 1 generated file."]}
+    one_file = shop.json("graph", "symbols", "shop/pay.py")["symbols"]
+    with Index(str(shop.path)) as index:
+        assert not index.graph.built
+    assert [each for each in shop.json("graph", "symbols", "shop")["symbols"] if "pay" in each["path"]] == one_file
+
+
+def test_databases_of_other_versions_go_after_a_week(shop):
+    with Index(str(shop.path)) as index:
+        local, common = Path(index.local), shop.path / ".git/sidegraph"
+    old = [local / "graph-0.0.1-1-4.db", local / "graph-0.0.1-1-4.db-journal", common / "cache-0.0.1-4.db"]
+    recent, foreign = common / "cache-0.0.2-4.db", local / "usage.db.old"
+    shop.write(dict.fromkeys([*old, recent, foreign], ""))
+    for path in (*old, foreign):
+        os.utime(path, (0, 0))
+    shop.run("graph", "imports")
+    assert [path for path in (*old, recent, foreign) if path.exists()] == [recent, foreign]

@@ -110,6 +110,14 @@ def test_a_sparse_checkout_has_the_whole_graph(shop, tmp_path):
     assert update(shop, tmp_path)[0].imported("shop/cart.py") == ["shop/pay.py"]
 
 
+def test_one_process_reads_all_that_is_outside_a_sparse_checkout(shop, tmp_path, monkeypatch):
+    shop.git("sparse-checkout", "set", "elsewhere")
+    monkeypatch.setenv("GIT_TRACE", str(tmp_path / "trace"))
+    read = dict(scan(Git(str(shop.path))).read_all(["shop/cart.py", "shop/pay.py", "nothing.py"]))
+    assert list(read) == ["shop/cart.py", "shop/pay.py"]
+    assert (tmp_path / "trace").read_text().count("cat-file") == 1
+
+
 def test_a_file_that_a_partial_clone_lacked_is_read_once_it_is_there(shop, tmp_path):
     shop.git("config", "uploadpack.allowFilter", "true")
     clone = shop.clone(tmp_path / "clone", "--filter=blob:none", "--sparse")

@@ -1,9 +1,12 @@
 from collections import Counter
+from collections.abc import Sequence
 
 import click
 
 from sidegraph.cli.common import json_option, opened, report
 from sidegraph.errors import NotFound
+from sidegraph.graph.extract import facts_of, language_of
+from sidegraph.graph.facts import Facts, Symbol
 from sidegraph.index import targets
 from sidegraph.index.core import Index
 from sidegraph.index.graph import INSIDE, Edge, File
@@ -41,9 +44,7 @@ def symbols(path: str, as_json: bool) -> None:
     """The symbols of a file, which are what a record can be anchored to."""
     with opened() as index:
         spots, notes = _spots(index, path)
-        graph, places = index.fresh_graph(), [spot.path for spot in spots]
-        files = [file for file in graph.files() if _under(file.path, places)]
-        found = [(file.path, symbol) for file in files for symbol in graph.symbols(file.path)]
+        files, found = _outlines(index, spots)
     fields = ("name", "kind", "line", "end_line", "params")
     listed = [{"path": path} | {field: getattr(symbol, field) for field in fields} for path, symbol in found]
     lines = [
@@ -80,11 +81,22 @@ def _spots(index: Index, target: str) -> tuple[list[targets.Spot], list[str]]:
     return spots, [note] if note else []
 
 
+def _outlines(index: Index, spots: list[targets.Spot]) -> tuple[Sequence[File | Facts], list[tuple[str, Symbol]]]:
+    """The files and their symbols. Only a folder is worth building the whole graph for."""
+    places = [spot.path for spot in spots]
+    if any(spot.kind == "folder" for spot in spots):
+        graph = index.fresh_graph()
+        files = [file for file in graph.files() if _under(file.path, places)]
+        return files, [(file.path, symbol) for file in files for symbol in graph.symbols(file.path)]
+    facts = {path: facts_of(index.tree, path, index.cache) for path in sorted(set(places)) if language_of(path)}
+    return list(facts.values()), [(path, symbol) for path in facts for symbol in facts[path].symbols]
+
+
 def _under(path: str, places: list[str]) -> bool:
     return any(not place or f"{path}/".startswith(f"{place}/") for place in places)
 
 
-def _gaps(files: list[File]) -> list[str]:
+def _gaps(files: Sequence[File | Facts]) -> list[str]:
     skipped = Counter(file.skipped for file in files if file.skipped)
     gaps = [f"Skipped {count(number, f'{reason} file')}." for reason, number in sorted(skipped.items())]
     if broken := sum(file.broken for file in files):
@@ -93,7 +105,8 @@ def _gaps(files: list[File]) -> list[str]:
 
 
 def _print(as_json: bool, data: Json, lines: list[str]) -> None:
-    report(as_json, data, "\n".join([*lines, *data["notes"]]))
+    """A statement that names several items is several edges, which read the same."""
+    report(as_json, data, "\n".join([*dict.fromkeys(lines), *data["notes"]]))
 
 
 def _edge_json(edge: Edge) -> Json:
