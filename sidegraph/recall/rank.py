@@ -8,6 +8,7 @@ from sidegraph.index import cards
 from sidegraph.index.core import Index
 from sidegraph.index.tables import AMONG
 from sidegraph.model import clock
+from sidegraph.model.order import parents_first
 from sidegraph.recall.select import Link
 
 CLOSENESS = {
@@ -113,9 +114,9 @@ def _hits(
     for link in links:
         _keep_better(best, link)
     sql = f"SELECT id FROM records WHERE id {AMONG} AND +status = 'superseded'"
-    for record in index.db.column(sql, json.dumps(list(best))):
+    for record, ends in _chain_ends(index, index.db.column(sql, json.dumps(list(best)))).items():
         old = best[record]
-        for successor in _successors(index, record):
+        for successor in ends:
             _keep_better(best, min(old, Link(record, "history"), key=_strength)._replace(record=successor))
             relevance[successor] = max(relevance.get(successor, 0), relevance.get(record, 0))
     rows = index.db.rows(
@@ -133,15 +134,18 @@ def _hits(
     ]
 
 
-def _successors(index: Index, record: str) -> list[str]:
-    """At the ends of its chains."""
-    seen, ends, pending = {record}, [], [record]
+def _chain_ends(index: Index, records: list[str]) -> dict[str, list[str]]:
+    """The last successors of each. Every link is read once, however many of them share it."""
+    later: dict[str, list[str]] = {}
+    pending = set(records)
     while pending:
-        found = cards.cards(index, pending)
-        ends += [card["id"] for card in found if not card["superseded_by"] and card["id"] != record]
-        pending = [other for card in found for other in card["superseded_by"] if other not in seen]
-        seen.update(pending)
-    return ends
+        found = {card["id"]: card["superseded_by"] for card in cards.cards(index, pending)}
+        later |= found
+        pending = {other for successors in found.values() for other in successors if other not in later}
+    ends: dict[str, set[str]] = {}
+    for record in parents_first(later):
+        ends[record] = {end for other in later[record] for end in ends.get(other, ())} if later[record] else {record}
+    return {record: sorted(ends[record] - {record}) for record in records}
 
 
 def _keep_better(best: dict[str, Link], link: Link) -> None:

@@ -143,6 +143,7 @@ def test_long_chains_are_read(shop):
         undone = plant(shop, event("undo", [first], [undone], undoes=undone))
         last = plant(shop, record(title=f"Retry {number}", anchors=[], supersedes=[last], rewords=last))
     assert [each["id"] for each in shop.json("list", "--status", "proposed")["records"]] == [last]
+    assert last in [each["id"] for each in shop.json("why", CHARGE)["records"]]
     assert (shop.show(first)["status"], len(shop.show(first)["events"])) == ("accepted", length + 1)
 
 
