@@ -1,16 +1,14 @@
-"""What commands share: opening the index, showing progress, and printing."""
+"""What commands share: opening the index, and printing an answer."""
 
 import contextlib
 import json
-import re
-import sys
-import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import click
 
 from sidegraph.capture import trust
+from sidegraph.cli.terminal import Progress, clear_progress, say
 from sidegraph.index import cards
 from sidegraph.index.core import Index
 from sidegraph.model.records import Json
@@ -22,43 +20,28 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
 
-_COLOURS = {
-    "gotcha": "red",
-    "lesson": "yellow",
-    "constraint": "magenta",
-    "adr": "blue",
-    "fact": "cyan",
-    "domain": "green",
-}
-
 
 @contextlib.contextmanager
 def opened(*, rebuild: bool = False) -> Iterator[Index]:
     """The index of the current repository, with everything checked."""
-    bar = _Bar()
     try:
-        with Index(".", trust.session(), bar.update) as index:
+        with Index(".", trust.session(), Progress()) as index:
             if rebuild:
                 index.rebuild()
             yield index.refresh()
     finally:
-        bar.clear()
+        clear_progress()
 
 
 def report(as_json: bool, data: Json, text: str, *, failed: bool = False) -> None:
     """Print `data` or `text`, and with `failed` exit 1. Users' words in `text` must have gone through `model.text`."""
     if as_json:
+        clear_progress()
         click.echo(json.dumps(data))
     elif text:
         say(text)
     if failed:
         raise click.exceptions.Exit(1)
-
-
-def say(text: str, *, err: bool = False) -> None:
-    if sys.stderr.isatty():
-        click.echo("\r\x1b[K", nl=False, err=True)
-    click.echo(_coloured(text) if sys.stdout.isatty() else text, err=err)
 
 
 def report_answer(as_json: bool, found: Answer, *, failed: bool = False) -> None:
@@ -96,34 +79,5 @@ def complete_id(ctx: click.Context, parameter: click.Parameter, start: str) -> l
 
 
 def id_argument(name: str = "record", **options: Any) -> Callable[[F], F]:
-    return click.argument(name, metavar="ID…" if options.get("nargs") else "ID", shell_complete=complete_id, **options)
-
-
-def _coloured(text: str) -> str:
-    def headline(match: re.Match[str]) -> str:
-        kind, record, tags, title = match.groups()
-        trusted = tags.startswith("[accepted") and "fork" not in tags
-        parts = [click.style(kind, fg=_COLOURS[kind]), click.style(record, dim=True)]
-        parts.append(click.style(tags, fg="green" if trusted else "yellow"))
-        return f"- {' '.join(parts)}: {click.style(title, bold=True)}"
-
-    text = re.sub(rf"(?m)^- ({'|'.join(_COLOURS)}) ([0-9a-f]{{8}}) (\[.*?\]): (.*)", headline, text)
-    return re.sub(r"(?m)^Problem:", click.style("Problem:", fg="red", bold=True), text)
-
-
-class _Bar:
-    """On stderr, in a terminal, and only once the work has taken half a second."""
-
-    def __init__(self) -> None:
-        self._next = time.monotonic() + 0.5 if sys.stderr.isatty() else float("inf")
-        self._drawn = False
-
-    def update(self, label: str, done: int, total: int) -> None:
-        if total > 1 and time.monotonic() >= self._next:
-            self._next, self._drawn = time.monotonic() + 0.1, True
-            filled = 30 * done // total
-            click.echo(f"\r\x1b[K{label} {'━' * filled}{'╌' * (30 - filled)} {done:,}/{total:,}", nl=False, err=True)
-
-    def clear(self) -> None:
-        if self._drawn:
-            click.echo("\r\x1b[K", nl=False, err=True)
+    metavar = "ID" if "nargs" not in options else "ID…" if options.get("required") else "[ID]…"
+    return click.argument(name, metavar=metavar, shell_complete=complete_id, **options)

@@ -1,9 +1,10 @@
 """The entry point. A command's module is imported only when it is used."""
 
+import atexit
+import gc
 import io
 import json
 import keyword
-import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -15,20 +16,47 @@ from sidegraph.cli import commands
 from sidegraph.errors import SidegraphError
 from sidegraph.model.text import printable
 
+_SECTIONS = {
+    "Setting up": "demo init import export mcp completion",
+    "Reading": "why search list show log blame",
+    "Writing": "add ratify edit retire confirm anchor undo promote lock unlock freeze purge",
+    "Exploring": "ui suggest domains map graph findings stats",
+    "Keeping it healthy": "check doctor sync verify trailers",
+}
+_NAMES = " ".join(_SECTIONS.values()).split()
+
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        files = os.listdir(commands.__path__[0])
-        return sorted(name[:-3].rstrip("_") for name in files if name.endswith(".py") and not name.startswith("_"))
+        return sorted(_NAMES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
+        if cmd_name not in _NAMES:
             return None
         module = import_module(f"{commands.__name__}.{cmd_name}{'_' * keyword.iskeyword(cmd_name)}")
         command: click.Command = module.command
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _NAMES and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            hint = "".join(f" Did you mean {name!r}?" for name in get_close_matches(args[0], _NAMES, 1))
+            ctx.fail(f"No such command {args[0]!r}.{hint}")
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _NAMES))
+        for title, names in _SECTIONS.items():
+            found = [(name, command) for name in names.split() if (command := self.get_command(ctx, name))]
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), command.get_short_help_str(200)) for name, command in found])
+
     def invoke(self, ctx: click.Context) -> Any:
+        gc.set_threshold(100_000)  # A command is short, and collections that find nothing would take a tenth of it.
+        atexit.register(gc.freeze)
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="replace")
@@ -37,10 +65,13 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
-        except (SidegraphError, OSError) as error:
+        except (SidegraphError, OSError, click.UsageError) as error:
+            message = error.format_message() if isinstance(error, click.UsageError) else str(error)
             if as_json:
-                click.echo(json.dumps({"error": str(error), "records": [], "omitted": 0, "problems": [str(error)]}))
-            raise click.ClickException(printable(str(error))) from None
+                click.echo(json.dumps({"error": message, "records": [], "omitted": 0, "problems": [message]}))
+            if isinstance(error, click.UsageError):
+                raise
+            raise click.ClickException(printable(message)) from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

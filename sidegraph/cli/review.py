@@ -4,11 +4,15 @@ import click
 
 from sidegraph.capture import drafts, rewording, verdicts
 from sidegraph.capture.review import dossier
-from sidegraph.cli.common import say
+from sidegraph.cli.terminal import say
 from sidegraph.errors import SidegraphError
 from sidegraph.index import cards
 from sidegraph.index.core import Index
 from sidegraph.model.records import Actor, Json
+from sidegraph.recall import render
+
+_SCREEN = 20
+"""After more lines than this, a draft's title may have scrolled away."""
 
 
 def review(index: Index, by: Actor, waiting: list[Json]) -> list[str]:
@@ -26,7 +30,10 @@ def review_one(index: Index, by: Actor, record: str) -> list[str] | None:
     """Give the ids that got a verdict, or None if the person quit."""
     while (card := cards.card(index.refresh(), record))["status"] in verdicts.WAITING:
         shown = dossier(index, card)
-        say(shown.text())
+        text = shown.text()
+        say(text)
+        if text.count("\n") > _SCREEN:
+            say(render.headline(card))
         violated = bool(shown.rule and shown.rule.verdict == "violated")
         choice = ask("accept", *["freeze these and accept"] * violated, "drop", "edit", "skip", "quit")
         try:

@@ -1,5 +1,6 @@
 """Everything that needs a person's attention."""
 
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,20 +12,23 @@ from sidegraph.health.verify import verify
 from sidegraph.index import cards
 from sidegraph.index.core import ERROR_LOG, Index
 from sidegraph.index.targets import label
+from sidegraph.model.anchor import LIVE
 from sidegraph.model.records import Json, title_of
 from sidegraph.model.text import count, inline
 from sidegraph.recall import render
 from sidegraph.recall.overview import uncommitted
+from sidegraph.rules.evaluate import results
 
 
 def examine(index: Index) -> list[Finding]:
-    findings = [*verify(index), *_lost_by_git(index), *_setup(index)]
+    findings = [*verify(index), *_lost_by_git(index), *_setup(index), *_blocking_rules(index)]
     for card in troubled(index):
         findings += _of_record(card)
     for card in changed_documents(index):
-        path = inline(card["origin"]["path"])
-        message = f"{path} has changed since it was imported as {inline(card['title'], 80)!r}."
-        findings.append(Finding("document", message, f"`sidegraph import {path}` supersedes the record.", card["id"]))
+        path = card["origin"]["path"]
+        message = f"{inline(path)} has changed since it was imported as {inline(card['title'], 80)!r}."
+        step = f"`sidegraph import {_word(path)}` supersedes the record."
+        findings.append(Finding("document", message, step, card["id"]))
     return sorted(findings, key=lambda finding: not finding.serious)
 
 
@@ -37,22 +41,45 @@ def troubled(index: Index) -> list[Json]:
 
 def _of_record(card: Json) -> Iterator[Finding]:
     short = card["id"][:8]
-    name = f"{inline(card['title'], 80)!r} ({short})"
+    name = _name(card)
     if card["status"] == "contested":
         step = f"Rule again: `sidegraph ratify {short}`."
         yield Finding("contested", f"{name} has verdicts that disagree, or one that cannot be read.", step, card["id"])
     if card["forked"]:
         step = f"`sidegraph log {short}` shows both. Retire one, or add a record that supersedes both."
         yield Finding("fork", f"{name} is in a fork: two branches replaced the same record.", step, card["id"])
+    if drifted := [anchor for anchor in card["anchors"] if anchor["state"] == "drifted"]:
+        more = f", and on {count(len(drifted) - 1, 'other drifted place')}" * (len(drifted) > 1)
+        step = f"`sidegraph show {short}` prints the change. If the record holds, `sidegraph confirm {short}`."
+        yield Finding("drifted", f"{name} is on {render.place(drifted[0])}{more}.", step, card["id"])
     for anchor in card["anchors"]:
-        old = inline(label(anchor["recorded"]["path"], anchor["recorded"]["symbol"]))
-        steps = {
-            "drifted": f"`sidegraph show {short}` prints the change. If the record holds, `sidegraph confirm {short}`.",
-            "ambiguous": f"Pick one: `sidegraph anchor {short} --replace {old} TARGET`.",
-            "lost": f"If the code lives on, `sidegraph anchor {short} --replace {old} TARGET`. If not, retire it.",
-        }
-        if anchor["state"] in steps:
-            yield Finding(anchor["state"], f"{name} is on {render.place(anchor)}.", steps[anchor["state"]], card["id"])
+        if anchor["state"] not in LIVE:
+            yield Finding(anchor["state"], f"{name} is on {render.place(anchor)}.", _repair(card, anchor), card["id"])
+
+
+def _repair(card: Json, anchor: Json) -> str:
+    short, old = card["id"][:8], _word(label(anchor["recorded"]["path"], anchor["recorded"]["symbol"], anchor["kind"]))
+    replace = f"`sidegraph anchor {short} --replace {old} TARGET`"
+    if anchor["state"] == "ambiguous":
+        return f"Pick one: {replace}."
+    end = f"anchor {short} --remove {old}" if len(card["anchors"]) > 1 else f"retire {short} --reason WHY"
+    return f"If the code lives on, {replace}. If not, `sidegraph {end}`."
+
+
+def _blocking_rules(index: Index) -> Iterator[Finding]:
+    for result in results(index):
+        if result.blocks and result.card["status"] != "contested":
+            message = f"The rule of {_name(result.card)} is {result.verdict}. {inline(result.reason, 300)}"
+            yield Finding("rule", message, "`sidegraph check` gives the evidence.", result.card["id"])
+
+
+def _name(card: Json) -> str:
+    return f"{inline(card['title'], 80)!r} ({card['id'][:8]})"
+
+
+def _word(text: str) -> str:
+    """For a command that someone will paste: a file's name must not become shell syntax."""
+    return shlex.quote(inline(text))
 
 
 def _lost_by_git(index: Index) -> Iterator[Finding]:

@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 from sidegraph.capture.propose import propose
-from sidegraph.cli.common import json_option, report, say
+from sidegraph.cli.common import json_option, report
+from sidegraph.cli.terminal import say
 from sidegraph.git import Git
 from sidegraph.health.sync import sync
 from sidegraph.index.core import Index
@@ -22,14 +23,7 @@ def charge(card, amount, order):
         return card.look_up(order.id)
     return receipt
 """
-_AFTER = """\
-class Till:
-    def take(self, card, amount, order):
-        receipt = card.debit(amount, key=order.id)
-        if receipt.timed_out:
-            return card.look_up(order.id)
-        return receipt
-"""
+_AFTER = _BEFORE.replace("charge", "take_payment")
 _GOTCHA = {
     "kind": "gotcha",
     "title": "Never retry a charge that timed out",
@@ -70,8 +64,8 @@ def _play(root: Path, tell: Callable[[str], None]) -> Answer:
         tell(answer(index, outcome.ids, render.line).text)
     commit({}, "Record why")
     (root / "shop/pay.py").unlink()
-    commit({"shop/billing.py": _AFTER}, "Move charging into the till")
-    tell(f"\n3. Later the function is renamed, and moved into a class in shop/billing.py:\n\n{_AFTER}")
+    commit({"shop/billing.py": _AFTER}, "Move charging into billing")
+    tell(f"\n3. Later the function is renamed, and moved to shop/billing.py:\n\n{_AFTER}")
     with Index(str(root)) as index:
         tell(f"$ sidegraph sync\n{sync(index.refresh()).text()}")
         found = context.push(index, [Spot("file", "shop/billing.py")], (), context.BUDGET, 3)

@@ -2,6 +2,7 @@ import click
 
 from sidegraph.capture import trust
 from sidegraph.cli.common import json_option, report
+from sidegraph.cli.terminal import Progress
 from sidegraph.health.doctor import examine
 from sidegraph.health.repair import repair
 from sidegraph.index.core import Index
@@ -12,7 +13,7 @@ from sidegraph.index.core import Index
 @json_option
 def command(fix: bool, as_json: bool) -> None:
     """List everything that needs attention, each with its next step."""
-    with Index(".", trust.session()) as index:
+    with Index(".", trust.session(), Progress()) as index:
         index.update()
         fixed = repair(index) if fix else []
         findings = examine(index)

@@ -1,9 +1,11 @@
 import shlex
+from collections.abc import Callable, Sequence
 
 import click
 
 from sidegraph.capture import trust
 from sidegraph.cli.common import json_option, opened, report
+from sidegraph.cli.terminal import clear_progress
 from sidegraph.exchange.importing import import_paths, importable
 from sidegraph.health.sync import sync
 from sidegraph.index.core import Index
@@ -17,7 +19,7 @@ from sidegraph.store.files import Store
 from sidegraph.wiring import git_hooks, hosts
 
 _NEXT = """
-Next: commit .sidegraph/, then record something that the code cannot tell:
+Next: commit the new files, then record something that the code cannot tell:
   sidegraph add --kind gotcha --title "…" --choice "…" --anchor path/to/file::function
 `sidegraph suggest` finds candidates in this repository's history."""
 
@@ -47,9 +49,12 @@ def command(
             lines = [*git_hooks.remove(index.git), *hosts.unwire(index.root), "The records in .sidegraph/ stay."]
         report(as_json, {"notes": lines}, "\n".join(lines))
         return
+    if no_hooks and (check_hook or trailers):
+        raise click.UsageError("--check-hook and --trailers are git hooks, so they do not go with --no-hooks.")
     asking = trust.can_prompt() and not yes and not as_json
 
     def agreed(question: str) -> bool:
+        clear_progress()
         return not asking or click.confirm(question, default=True)
 
     with opened() as index:
@@ -59,8 +64,7 @@ def command(
         lines = [f"The store is .sidegraph/, with the ratify policy {index.refresh().config['ratify_policy']}."]
         if not no_hooks and agreed("Refresh the graph from git hooks?"):
             lines += git_hooks.install(index.git, check=check_hook, trailers=trailers)
-        chosen = named or [host for host in hosts.detect(index.root) if agreed(f"Connect {host}?")]
-        lines += dict.fromkeys(line for host in chosen if host != "none" for line in hosts.wire(index.root, host))
+        lines += _connected(index.root, named, agreed)
         index.fresh_graph()
         if found := inline(", ".join(importable(index)), 200):
             if yes or (asking and agreed(f"Import the decisions in {found}?")):
@@ -70,6 +74,13 @@ def command(
         summary = sync(index)
         lines += [summary.text(), _NEXT]
     report(as_json, {"notes": lines, **summary._asdict()}, "\n".join(lines))
+
+
+def _connected(root: str, named: Sequence[str], agreed: Callable[[str], bool]) -> list[str]:
+    if not (found := named or hosts.detect(root)):
+        return ["No agent host was found. `sidegraph init --host claude-code` connects one; --help lists the others."]
+    chosen = [host for host in found if host != "none" and (named or agreed(f"Connect {host}?"))]
+    return list(dict.fromkeys(line for host in chosen for line in hosts.wire(root, host)))
 
 
 def _imported(index: Index) -> list[str]:
@@ -84,7 +95,12 @@ def _imported(index: Index) -> list[str]:
     )
     if anchor := next(places, None):
         asked = [label(anchor["path"], anchor["symbol"], anchor["kind"])]
-        return [*lines, f"\n$ sidegraph why {inline(asked[0])}", context.why(index, asked, budget=1500).text, ""]
+        return [
+            *lines,
+            f"\n$ sidegraph why {shlex.quote(inline(asked[0]))}",
+            context.why(index, asked, budget=1500).text,
+            "",
+        ]
     words = best[0]["title"]
     shown = f"\n$ sidegraph why . --task {shlex.quote(inline(words, 80))}"
     return [*lines, shown, context.why(index, ["."], words, budget=1500).text, ""]

@@ -5,6 +5,8 @@ from sidegraph.model.records import KINDS, OPEN, SCOPES, STATUSES
 from sidegraph.recall import history, render
 from sidegraph.recall.answer import answer
 
+_EMPTY = "No record is open. `sidegraph add` writes one, and `sidegraph import` reads your ADRs."
+
 
 @click.command("list")
 @click.option("--all", "closed", is_flag=True, help="Also rejected, retired and superseded records.")
@@ -16,5 +18,5 @@ def command(closed: bool, status: tuple[str, ...], kind: tuple[str, ...], scope:
     """List records, newest first."""
     with opened() as index:
         ids = history.matching(index, status or (STATUSES if closed else OPEN), kind, scope or "")
-        notes = [] if ids else ["No such records. `sidegraph add` writes one, and `sidegraph import` reads your ADRs."]
-        report_answer(as_json, answer(index, ids, render.line, notes=notes))
+        nothing = "No such records." if status or kind or scope else _EMPTY
+        report_answer(as_json, answer(index, ids, render.line, notes=[] if ids else [nothing]))

@@ -1,8 +1,9 @@
 import click
 
 from sidegraph.capture import trust
-from sidegraph.cli.common import json_option, opened, report, report_write, say
+from sidegraph.cli.common import json_option, opened, report, report_write
 from sidegraph.cli.review import ask, edited, review_one
+from sidegraph.cli.terminal import say
 from sidegraph.errors import SidegraphError
 from sidegraph.index import cards
 from sidegraph.index.core import Index
