@@ -63,20 +63,21 @@ def checked(given: Any) -> Json:
     if kind not in KINDS:
         cause = f"{inline(kind, 40)!r} is no kind" if kind else "The kind is missing"
         raise SidegraphError(f"{cause}. Use one of {', '.join(KINDS)}.")
+    one = "An adr" if kind == "adr" else f"A {kind}"
     known = (*fields(kind), "scope", *(("facts", "rule") if kind in DECISIONS else ()))
     for name in draft.keys() - set(known):
         close = "".join(f" Did you mean {match!r}?" for match in get_close_matches(name, known, 1))
-        raise SidegraphError(f"A {kind} has no field {inline(name, 40)!r}.{close} Its fields are {', '.join(known)}.")
+        raise SidegraphError(f"{one} has no field {inline(name, 40)!r}.{close} Its fields are {', '.join(known)}.")
     for name in draft.keys() - {"facts", "rule"}:
         plain = name in (*_TEXTS[kind], "kind", "scope")
         draft[name] = _text(name, draft[name]) if plain else _texts(name, draft[name])
     for name in _REQUIRED[kind]:
         if not inline(draft.get(name, "")):
-            raise SidegraphError(f"The {name} is empty. A {kind} needs a {' and a '.join(_REQUIRED[kind])}.")
+            raise SidegraphError(f"The {name} is empty. {one} needs a {' and a '.join(_REQUIRED[kind])}.")
     if draft.get("scope", "project") not in SCOPES:
         raise SidegraphError(f"{inline(draft['scope'], 40)!r} is no scope. Use one of {', '.join(SCOPES)}.")
     if "rule" in draft and kind != "constraint":
-        raise SidegraphError(f"Only a constraint can carry a rule, and this is a {kind}.")
+        raise SidegraphError(f"Only a constraint can carry a rule, and this is {one.lower()}.")
     if "facts" in draft:
         draft["facts"] = [checked(_fact(fact)) for fact in _items("facts", draft["facts"])]
     return {name: value for name, value in draft.items() if value} | {"kind": kind}
@@ -121,7 +122,10 @@ def _text(name: str, value: Any) -> str:
 
 
 def _texts(name: str, value: Any) -> list[str]:
-    return list(dict.fromkeys(filter(None, (_text(f"item of {name}", item) for item in _items(name, value)))))
+    texts = [_text(f"item of {name}", item) for item in _items(name, value)]
+    if name in ("anchors", "supersedes", "supports", "paths") and not all(texts):  # As from an unset shell variable.
+        raise SidegraphError(f"An item of {name} is empty. Fill it in, or leave it out.")
+    return list(dict.fromkeys(filter(None, texts)))
 
 
 def _items(name: str, value: Any) -> list[Any]:

@@ -14,7 +14,7 @@ from sidegraph.errors import SidegraphError
 from sidegraph.index import stamps, tables
 from sidegraph.index.tables import AMONG
 from sidegraph.model import clock
-from sidegraph.store.local import local_folder
+from sidegraph.store.local import local_folder, remove_unused
 
 if TYPE_CHECKING:
     from sidegraph.cache import Cache
@@ -53,6 +53,7 @@ class Index:
         self.folder = os.path.join(root, STORE)
         self.session = "".join(letter for letter in session if letter.isalnum())[:100]
         self.progress: Progress = progress or (lambda *_: None)
+        self._had_store = os.path.lexists(self.folder)
         self.local = local_folder(self.folder)
         path = os.path.join(self.local, f"index-{__version__}-{tables.VERSION}.db")
         self.db = Database(path, tables.SCHEMA, refill=self.update)
@@ -65,8 +66,10 @@ class Index:
     def __enter__(self) -> Index:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, failure: object, *_: object) -> None:
         self.close()
+        if failure and not self._had_store and not self.scanned:  # As in a repository with no commit.
+            remove_unused(self.folder)
 
     def close(self) -> None:
         for name in ("graph", "cache", "db"):

@@ -36,6 +36,10 @@ def everything(index: Index, asked: Collection[str] = ()) -> None:
         places.follow_pending(index, tree)
 
     index.db.write(work)
+    if known is None:
+        from sidegraph.cache import remove_other_versions
+
+        remove_other_versions(index.db.path)
 
 
 def some_files(index: Index, asked: Collection[str]) -> None:

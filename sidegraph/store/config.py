@@ -29,7 +29,10 @@ def load(store: Store) -> Json:
 def parse(content: bytes) -> Json:
     from sidegraph.store.yamltext import documents
 
-    found = documents(content, _SHOWN) or [{}]
+    try:
+        found = documents(content, _SHOWN) or [{}]
+    except SidegraphError as error:
+        raise SidegraphError(f"{error} Correct it; an empty file gives the defaults.") from None
     if len(found) > 1 or not isinstance(found[0], dict):
         raise SidegraphError(f"{_SHOWN} must be lines of `name: value`, such as `ratify_policy: manual`.")
     settings = {_plain(name).replace("-", "_"): _value(value) for name, value in found[0].items() if value is not None}

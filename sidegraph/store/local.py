@@ -1,5 +1,6 @@
 """The folder for a work tree's disposable files. Git never commits it, and a clone can never bring it along."""
 
+import contextlib
 import os
 
 from sidegraph.errors import SidegraphError
@@ -26,6 +27,16 @@ def local_folder(store: str) -> str:
             number += 1
     except OSError:  # A read-only checkout: nothing can be opened here, so each database lives in memory.
         return os.path.join(os.devnull, "local")
+
+
+def remove_unused(store: str) -> None:
+    """Take away a store that holds nothing but `local/`."""
+    import shutil
+
+    with contextlib.suppress(OSError):
+        if os.listdir(store) == ["local"]:
+            shutil.rmtree(os.path.join(store, "local"))
+            os.rmdir(store)
 
 
 def _is_ours(folder: str) -> bool:

@@ -10,7 +10,7 @@ from sidegraph.database import Database
 from tests.faults.support import THOROUGH, assert_index_is_fresh
 from tests.support import Repo
 
-SEEDS, STEPS = (range(60), 80) if THOROUGH else (range(2), 45)
+SEEDS, STEPS = (range(60), 80) if THOROUGH else (range(3), 60)
 MODULES = ("a", "b", "c")
 
 

@@ -18,13 +18,19 @@ from tests.faults.test_hostile import event, plant, record
         ("kind: adr\nchoice: C\ntitle: The fix for #12 stays", "quote text that holds #"),
         ('kind: adr\nchoice: C\ntitle: "\\UFFFFFFFF"', "names no character"),
         ('{"kind": "adr", "title": "T", "choice": "A", "choice": "B"}', "given twice"),
+        ('{"kind": "adr", "title": "T", "choice": "C", "anchors": [""]}', "An item of anchors is empty"),
         ("[" * 100_000, "nested too deeply"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_draft_is_refused_rather_than_misread(shop, text, cause):
     assert cause in shop.run("add", "--from", "-", stdin=text, code=1).output
     assert shop.titles("list") == []
+
+
+def test_a_refused_first_command_leaves_nothing_behind(repo):
+    repo.run("list", code=1)
+    assert [path.name for path in repo.path.iterdir()] == [".git"]
 
 
 def test_a_config_that_cannot_be_edited_safely_is_left_alone(shop):

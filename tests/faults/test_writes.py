@@ -161,7 +161,7 @@ def test_a_failed_write_loses_nothing_and_can_be_run_again(bench, name):
     steps = Child(lambda: failing(bench, name)).result()["steps"]
     wanted = bench.outcome(name)
     assert not wanted[-1]
-    for fault, step in trials(name, steps):
+    for fault, step in trials(steps):
         print(fault, "at step", step, steps[step])
         bench.reset(name)
         result = Child(lambda: failing(bench, name, fault, step)).result()  # noqa: B023
@@ -175,13 +175,13 @@ def test_a_failed_write_loses_nothing_and_can_be_run_again(bench, name):
         assert ".sidegraph/local" not in bench.repo.git("status", "--porcelain", "-uall")
 
 
-def trials(name, steps):
+def trials(steps):
     """By default, three of the steps around the files that last, with another fault at each."""
     if THOROUGH:
         return itertools.product(FAULTS, range(len(steps)))
     telling = [at for at, step in enumerate(steps) if step in ("open", "os.rename", "os.remove")] or [0]
     chosen = (telling[-1], telling[len(telling) // 2 - 1], telling[0])
-    return [(fault, step) for fault, step in zip(FAULTS, chosen, strict=True)][: 3 if len(name) % 3 == 0 else 2]
+    return zip(FAULTS, chosen, strict=True)
 
 
 def failing(bench, name, fault=None, at=None):
@@ -198,9 +198,9 @@ def failing(bench, name, fault=None, at=None):
     def audit(event, arguments):
         if event in ("open", "os.mkdir", "os.rename", "os.remove", "os.rmdir", "os.utime", "os.chmod"):
             writes = event != "open" or arguments[2] & (os.O_WRONLY | os.O_RDWR)
-            if writes and str(arguments[0]).startswith(str(bench.folder)):
-                needless = event == "os.mkdir" and os.path.isdir(arguments[0])
-                needless or step(event)
+            needless = event == "os.mkdir" and os.path.isdir(arguments[0])
+            if writes and not needless and str(arguments[0]).startswith(str(bench.folder)):
+                step(event)
 
     def connect(*args, original=sqlite3.connect, **options):
         connection = original(*args, **options)
