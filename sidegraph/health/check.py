@@ -85,7 +85,7 @@ def check(index: Index, base: str | None = None, files: Sequence[str] = (), *, s
     tree = snapshot.staged(index) if staged else index.tree
     spots, _, problems = locate(index, files)
     starts = tuple(f"{spot.path}/".lstrip("/") for spot in spots)
-    changed = [path for path in changed_files(tree, start) if not files or f"{path}/".startswith(starts)]
+    changed = {path for path in changed_files(tree, start) if not files or f"{path}/".startswith(starts)}
     if rules := in_force(index):
         index.fresh_graph()
 
@@ -94,7 +94,7 @@ def check(index: Index, base: str | None = None, files: Sequence[str] = (), *, s
         return [judge(code, card) for card in rules], touched(index, start, changed)
 
     results, records = snapshot.as_if(index, tree, look) if staged else look()
-    results = [_changed_first(result, set(changed)) for result in results]
+    results = [_changed_first(result, changed) for result in results]
     results.sort(key=lambda result: (not result.blocks, result.verdict == "holds", result.verdict == "unprovable"))
     blanked = [
         f"{inline(cards.shown_path(index, path))} is a stub, but no purge names it."

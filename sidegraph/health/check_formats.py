@@ -1,4 +1,5 @@
-"""A check as Markdown for a pull request, as GitHub annotations, and as SARIF."""
+"""A check as Markdown for a pull request, as GitHub annotations, and as SARIF. Others read these, so
+they hold no private note."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -41,16 +42,7 @@ def markdown(report: Report) -> str:
         lines += ["", f"#### {state}: {_plain(inline(card['title'], 160))} (`{card['id'][:8]}`)", ""]
         lines += [f"- **Rule:** {_plain(inline(describe(card['rule']), 400))}", f"- **Why:** {_plain(result.why)}"]
         lines += [f"- {_plain(line)}" for line in result.details()]
-    if report.records:
-        lines += ["", f"#### The change touches {count(len(report.records), 'record')}", ""]
-    for card in report.records[:MOST_RECORDS]:
-        state = "" if card["status"] == "accepted" else f", {card['status']}"
-        places = "; ".join(map(render.place, card["anchors"][:3]))
-        lines.append(f"- **{_plain(inline(card['title'], 160))}** ({card['kind']} `{card['id'][:8]}`{state})")
-        lines += [f"  - {_plain(text)}" for text in (inline(card.get("choice", ""), 400), places) if text]
-    if len(report.records) > MOST_RECORDS:
-        lines.append(f"- And {len(report.records) - MOST_RECORDS:,} more.")
-    return "\n".join(lines)
+    return "\n".join([*lines, *_listed(_shared(report))])
 
 
 def github(report: Report) -> str:
@@ -83,6 +75,22 @@ def sarif(report: Report) -> Json:
     return {"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
+def _shared(report: Report) -> list[Json]:
+    return [card for card in report.records if card["scope"] == "project"]
+
+
+def _listed(records: list[Json]) -> Iterator[str]:
+    if records:
+        yield f"\n#### The change touches {count(len(records), 'record')}\n"
+    for card in records[:MOST_RECORDS]:
+        state = "" if card["status"] == "accepted" else f", {card['status']}"
+        places = "; ".join(map(render.place, card["anchors"][:3]))
+        yield f"- **{_plain(inline(card['title'], 160))}** ({card['kind']} `{card['id'][:8]}`{state})"
+        yield from (f"  - {_plain(text)}" for text in (inline(card.get("choice", ""), 400), places) if text)
+    if len(records) > MOST_RECORDS:
+        yield f"- And {len(records) - MOST_RECORDS:,} more."
+
+
 def _remarks(report: Report, *, every: bool) -> Iterator[Remark]:
     yield from (Remark("error" if report.damaged else "warning", *_STORE, problem) for problem in report.problems)
     for change in report.changes:
@@ -104,7 +112,7 @@ def _of_rule(result: Result, evidence: Sequence[Finding]) -> Iterator[Remark]:
 
 
 def _touches(report: Report) -> Iterator[Remark]:
-    for card in report.records:
+    for card in _shared(report):
         in_files = [anchor for anchor in card["anchors"] if anchor["kind"] not in ("folder", "domain")]
         for anchor in sorted(in_files, key=lambda anchor: anchor["state"] == "current")[:1]:
             message = f"{render.headline(card).removeprefix('- ')}. {inline(card.get('choice', ''), 400)}".strip()

@@ -43,11 +43,14 @@ def _links(index: Index, start: str, changed: set[str]) -> Iterator[Link]:
     def edited(path: str, *, symbols: bool) -> set[str]:
         """The file itself goes by the empty name."""
         old, new = earlier.get(f"{start}:{path}"), index.tree.read(path)
-        return _edited_names(path, old, new) if symbols else set() if old == new else {""}
+        if old == new:
+            return set()
+        return _edited_names(path, old, new) if symbols else {""}
 
     for (record, by_agent, state, kind, path, symbol, _), names in zip(rows, places, strict=True):
         if kind in ("folder", "domain"):
-            yield from [Link(record, kind, state, by_agent)] * (path in around)
+            if path in around:
+                yield Link(record, kind, state, by_agent)
         elif any(file in files and name in edited(file, symbols=bool(name)) for file, name in names):
             yield Link(record, "exact" if symbol else "file", state, by_agent)
 

@@ -133,3 +133,14 @@ def test_a_rule_is_pushed_with_the_files_that_it_checks(app):
     with Index(str(app.path)) as index:
         pushed = [push(index, [Spot("file", path)], (), 2000, 3).ids for path in (ORDERS, "app/web/views.py")]
     assert pushed == [[rule], []]
+
+
+def test_private_notes_stay_out_of_what_others_read(app):
+    app.add("Shared trap", "app/db/rows.py")
+    note = ("--kind", "gotcha", "--title", "Private doubt", "--choice", "Ask first.", "--anchor", "app/db/rows.py")
+    app.run("add", *note, "--scope", "personal")
+    app.write({"app/db/rows.py": "def save(row, table):\n    return [row, table]\n"})
+    assert "Private doubt" in app.run("check").stdout
+    for form in ("markdown", "github", "sarif"):
+        text = app.run("check", "--format", form).stdout
+        assert "Shared trap" in text and "Private doubt" not in text
