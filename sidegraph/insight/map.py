@@ -10,7 +10,7 @@ from sidegraph.insight.commits import Log
 from sidegraph.insight.layout import Layout
 from sidegraph.model.records import Json
 from sidegraph.model.text import count
-from sidegraph.rules.evaluate import Violation, violations
+from sidegraph.rules.breaches import Violation, violations
 
 
 def system_map(index: Index, *, with_lenses: bool = True) -> Json:

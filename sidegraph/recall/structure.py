@@ -11,7 +11,7 @@ from sidegraph.index.graph import INSIDE
 from sidegraph.index.targets import Spot, label
 from sidegraph.model.text import inline
 from sidegraph.recall.context import locate
-from sidegraph.rules.evaluate import violations
+from sidegraph.rules.breaches import violations
 
 _SPOTS = 12
 _ITEMS = 25

@@ -24,7 +24,7 @@ class Violations:
         self._governing: list[str] = []
         starts = tuple(map(_start, index.db.column(_ZONES)))
         if paths := [spot.path for spot in spots if spot.kind in ("file", "symbol") and spot.path.startswith(starts)]:
-            from sidegraph.rules.evaluate import governing, violations
+            from sidegraph.rules.breaches import governing, violations
 
             self._governing = governing(index, paths)
             for each in violations(index, _in_graph(index, paths, quick), direct=quick):

@@ -12,6 +12,7 @@ from sidegraph.model.records import Json
 
 PACKAGE = "package:"
 DOMAIN = "domain:"
+COMPONENTS = (".vue", ".svelte", ".astro")
 
 
 class Hop(NamedTuple):
@@ -42,6 +43,11 @@ class Code:
     def files(self) -> dict[str, File]:
         """Those that can import."""
         return {file.path: file for file in self.index.graph.files() if file.language != "markdown"}
+
+    @cached_property
+    def components(self) -> list[str]:
+        """Files that import as JavaScript does, and that the graph does not read."""
+        return [path for path in self.index.tree.files if path.endswith(COMPONENTS) and path not in self.files]
 
     def imports(self, path: str) -> list[Hop]:
         if path not in self._imports:

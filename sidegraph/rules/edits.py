@@ -8,8 +8,9 @@ from sidegraph.index.core import Index
 from sidegraph.model.records import Json
 from sidegraph.model.text import count
 from sidegraph.rules import needs, snapshot
+from sidegraph.rules.breaches import NEEDS, breaches_of
 from sidegraph.rules.code import Code, Hop
-from sidegraph.rules.evaluate import NEEDS, breaches_of, in_force
+from sidegraph.rules.evaluate import in_force
 from sidegraph.rules.frozen import tolerated
 from sidegraph.rules.result import Result
 from sidegraph.rules.sight import Finding, Sight
@@ -40,8 +41,9 @@ def introduced(index: Index, paths: Collection[str]) -> str:
     index.graph.update(index.tree, index.cache)
     code, results = Code(index), []
     for card in rules:
-        verdict = "missing" if card["rule"]["type"] in NEEDS else "violated"
-        find = {"exists": _vanished, "require": _dropped}.get(card["rule"]["type"], _banned)
+        kind = card["rule"]["type"]
+        verdict = "missing" if kind in NEEDS else "violated"
+        find = {"exists": _vanished, "require": _dropped}.get(kind, _banned)
         if new := list(find(code, card, before)):
             results.append(Result(card, verdict, f"{count(len(new), 'new violation')}.", new))
     return _text(sorted(results, key=lambda result: (not result.blocks, len(result.evidence[0].chain))))
@@ -84,7 +86,8 @@ def _dropped(code: Code, card: Json, before: Before) -> Iterator[Finding]:
         unmet = [finding for finding, doubts in needs.unmet(code, rule) if not doubts]
         earlier = Code(code.index, rewired={path: old.imports if old else [] for path, old in before.items()})
         known = {finding for finding, _ in needs.unmet(earlier, rule)} if unmet else set()
-        yield from (each for each in unmet if each not in known or before.get(each.path, True) is None)
+        new_files = {path for path, old in before.items() if not old}
+        yield from (each for each in unmet if each not in known or each.path in new_files)
 
 
 def _vanished(code: Code, card: Json, before: Before) -> Iterator[Finding]:
@@ -92,14 +95,16 @@ def _vanished(code: Code, card: Json, before: Before) -> Iterator[Finding]:
     followed = cards.watched(code.index, card["id"]).get(target)
     homes = [targets.split(target)[:2]]
     homes += [(each["path"], each["symbol"]) for each in (followed, *followed["trail"])] if followed else []
-    was_there = any(
-        name in old.symbols and path == home if name else f"{path}/".startswith(f"{home.rstrip('/')}/")
-        for home, name in homes
-        for path, old in before.items()
-        if old
-    )
+    was_there = any(_held(path, old, *home) for home in homes for path, old in before.items() if old)
     if was_there and (found := needs.whereabouts(code, target, followed))[0] == "missing":
         yield found[1]
+
+
+def _held(path: str, version: Version, home: str, symbol: str | None) -> bool:
+    """Whether this version of a file had the symbol, or was at or below `home`."""
+    if symbol:
+        return path == home and symbol in version.symbols
+    return f"{path}/".startswith(f"{home.rstrip('/')}/")
 
 
 def _unlined(hops: Iterable[Hop]) -> set[Hop]:

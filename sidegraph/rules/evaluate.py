@@ -1,14 +1,13 @@
 """The one evaluator. A rule is in force exactly while its decision is."""
 
-import json
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
 
 from sidegraph.index import cards
 from sidegraph.index.core import Index
 from sidegraph.model.records import Json
 from sidegraph.model.text import count
-from sidegraph.rules import bans, cycles, needs, zones
+from sidegraph.rules import needs, zones
+from sidegraph.rules.breaches import breaches_of
 from sidegraph.rules.code import Code
 from sidegraph.rules.frozen import tolerated
 from sidegraph.rules.openings import harmless_families, is_stranded
@@ -16,17 +15,6 @@ from sidegraph.rules.result import Result
 from sidegraph.rules.sight import Finding, Sight
 from sidegraph.rules.standard import family_of
 from sidegraph.rules.wording import exemption, extensions
-
-NEEDS = ("require", "exists")
-
-
-class Violation(NamedTuple):
-    record: str
-    title: str
-    path: str
-    line: int
-    to: str
-    frozen: bool
 
 
 def in_force(index: Index) -> list[Json]:
@@ -41,31 +29,6 @@ def results(index: Index) -> list[Result]:
         index.fresh_graph()
     code = Code(index)
     return [judge(code, card) for card in found]
-
-
-def violations(index: Index, paths: Collection[str], *, direct: bool = False) -> list[Violation]:
-    """The imports of these files that break a rule, in the graph as it stands. With `direct`, no other file is read,
-    so those that only start a chain or a cycle are left out."""
-    code, found = Code(index), []
-    for card in _accepted(index):
-        rule = card["rule"] | ({"indirect": False} if direct else {})
-        if not (direct and rule["type"] == "acyclic") and (breaches := breaches_of(Sight(code, rule), paths)):
-            frozen = tolerated(index, card)
-            found += [
-                Violation(card["id"], card["title"], *each.chain[0][:3], each.keys <= frozen) for each in breaches
-            ]
-    return list(dict.fromkeys(found))
-
-
-def governing(index: Index, paths: Collection[str]) -> list[str]:
-    """The ids of the rules that check the imports of any of these files."""
-    code = Code(index)
-
-    def checks(rule: Json) -> bool:
-        own = [path for path in paths if path.endswith(extensions(rule))]
-        return any(any(map(code.zone_of(each), own)) for each in zones.sources(rule))
-
-    return [card["id"] for card in _accepted(index) if checks(card["rule"])]
 
 
 def judge(code: Code, card: Json) -> Result:
@@ -90,29 +53,6 @@ def judge(code: Code, card: Json) -> Result:
     if result.verdict == "violated":
         return result._replace(reason=f"{result.reason} {reason}", disabled=True)
     return Result(card, "unprovable", reason, frozen=result.frozen, disabled=True)
-
-
-def breaches_of(sight: Sight, only: Collection[str] | None = None) -> list[Finding]:
-    """Those that start anywhere, or in some files. `require` and `exists` have none."""
-    code, rule = sight.code, sight.rule
-    if rule["type"] in NEEDS:
-        return []
-    lists = zones.sources(rule)
-    found = (
-        path for each in lists for path in (code.members(each) if only is None else filter(code.zone_of(each), only))
-    )
-    sources = dict.fromkeys(found)
-    search = cycles.breaches if rule["type"] == "acyclic" else bans.breaches
-    breaches = list(search(sight, sources)) if sources else []
-    if only is None and "exhaustive" in rule:
-        breaches += bans.unplaced(code, rule)
-    return sorted(breaches, key=lambda each: (len(each.chain), each.path, each.line, each.to))
-
-
-def _accepted(index: Index) -> list[Json]:
-    """Without their anchors and evidence, which the tool hook has no time for."""
-    sql = "SELECT card FROM records CROSS JOIN cards USING (id) WHERE has_rule AND +status = 'accepted' ORDER BY id"
-    return [card for card in map(json.loads, index.db.column(sql)) if card["scope"] == "project"]
 
 
 def _banned(code: Code, card: Json) -> Result:
@@ -144,7 +84,7 @@ def _required(code: Code, card: Json) -> Result:
 
 
 def _doubts(sight: Sight, known: Collection[tuple[str, str]]) -> list[Finding]:
-    code, doubts = sight.code, list(sight.blind_spots())
+    code, doubts = sight.code, [*sight.blind_spots(), *_components(sight)]
     if doubts and len({file.language for file in map(code.files.get, sight.seen) if file}) > 1:
         harmless = harmless_families(code, sight.rule)
         doubts = [doubt for doubt in doubts if family_of(doubt.path) not in harmless]
@@ -153,6 +93,14 @@ def _doubts(sight: Sight, known: Collection[tuple[str, str]]) -> list[Finding]:
         why = "this rests on a guessed or dynamic import"
         doubts += [each._replace(why=why) for each in guesses if any(key not in known for key in each.keys)]
     return sorted(doubts, key=lambda doubt: (not doubt.chain, doubt.path, doubt.line))
+
+
+def _components(sight: Sight) -> Iterator[Finding]:
+    """The unparsed files whose imports the rule would have to see."""
+    insides = [sight.code.zone_of(each) for each in zones.sources(sight.rule)]
+    for path in sight.code.components:
+        if path in sight.seen or (path.endswith(extensions(sight.rule)) and any(inside(path) for inside in insides)):
+            yield Finding(path, 1, "", why="the imports of such a file are not read")
 
 
 def _unprovable(card: Json, lead: str, doubts: Sequence[Finding]) -> Result:

@@ -69,5 +69,6 @@ class Sight:
 
     def _heeded(self, path: str, hops: list[Hop]) -> list[Hop]:
         for source, target in self._ignored:
-            hops = [hop for hop in hops if not target(hop.to)] if source(path) else hops
+            if source(path):
+                hops = [hop for hop in hops if not target(hop.to)]
         return [hop for hop in hops if not hop.type_only] if self.rule.get("ignore_type_only") else hops

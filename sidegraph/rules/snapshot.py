@@ -1,10 +1,11 @@
 """Other versions of the code than the work tree: what is staged, and what was there before an edit."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import closing
 from typing import TypeVar
 
 from sidegraph.errors import SidegraphError
-from sidegraph.git import Git
+from sidegraph.git import Git, ObjectReader
 from sidegraph.index import places
 from sidegraph.index.core import Index
 from sidegraph.worktree import CODE, MAX_BYTES, Tree, is_blob, read_file
@@ -15,13 +16,15 @@ T = TypeVar("T")
 class Snapshot(Tree):
     """Its content is that of its blob ids, whatever lies on disk."""
 
-    def read(self, path: str) -> bytes | None:
-        if not (blob := self.files.get(path)):
-            return None
-        content = read_file(self.git.root, path)
-        if content is None or not is_blob(content, blob):
-            content = self.git.blobs([blob]).get(blob, content)
-        return content if content is None or len(content) <= MAX_BYTES else None
+    def read_all(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        with closing(ObjectReader(self.git)) as objects:
+            for path in filter(self.files.get, paths):
+                blob, content = self.files[path], read_file(self.git.root, path)
+                if content is None or not is_blob(content, blob):
+                    stored = objects.read(blob, MAX_BYTES + 1)
+                    content = content if stored is None else stored
+                if content is not None and len(content) <= MAX_BYTES:
+                    yield path, content
 
 
 def staged(index: Index) -> Tree:

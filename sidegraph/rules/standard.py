@@ -3,7 +3,7 @@
 import re
 import sys
 
-from sidegraph.rules.code import PACKAGE
+from sidegraph.rules.code import COMPONENTS, PACKAGE
 
 _NODE = (
     "assert|async_hooks|buffer|child_process|cluster|console|crypto|dgram|diagnostics_channel|dns|events|fs|http|http2"
@@ -35,4 +35,6 @@ def family_of(path: str) -> str:
     from sidegraph.graph.language import language_for
 
     language = language_for(path)
-    return language.family if language else ""
+    if language:
+        return language.family
+    return "javascript" if path.endswith(COMPONENTS) else ""

@@ -11,8 +11,9 @@ from sidegraph.model import globs
 from sidegraph.model.records import Json
 from sidegraph.model.text import inline
 from sidegraph.rules import bans, needs, zones
+from sidegraph.rules.breaches import NEEDS, breaches_of
 from sidegraph.rules.code import PACKAGE, Code, Hop, included
-from sidegraph.rules.evaluate import NEEDS, breaches_of, in_force, judge
+from sidegraph.rules.evaluate import in_force, judge
 from sidegraph.rules.openings import openings
 from sidegraph.rules.result import Result
 from sidegraph.rules.sight import Sight

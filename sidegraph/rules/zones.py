@@ -51,6 +51,8 @@ def _holds_something(code: Code, rule: Json, field: str, zones: list[str]) -> bo
 def _hint(zone: str, place: Json | None) -> str:
     if zone.startswith(DOMAIN):
         return " (no such domain is in force, or it is empty)"
-    homes = [place] if place and place["state"] in LIVE else place["candidates"] if place else []
+    if not place:
+        return ""
+    homes = [place] if place["state"] in LIVE else place["candidates"]
     moves = [globs.moved(zone, home["path"]) for home in homes if home["path"] != globs.stem(zone)]
     return f" (it seems to have moved to {' or '.join(moves)})" if moves else ""

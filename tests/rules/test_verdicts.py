@@ -4,8 +4,8 @@ import networkx
 import pytest
 
 from sidegraph.index.core import Index
+from sidegraph.rules.breaches import breaches_of
 from sidegraph.rules.code import Code, Hop
-from sidegraph.rules.evaluate import breaches_of
 from sidegraph.rules.sight import Sight
 from tests.rules.support import CORE, DB, LAYERS, LEAK, NO_WEB, WEB
 
@@ -202,3 +202,12 @@ def test_chains_and_cycles_agree_with_networkx_on_random_graphs(app):
                 (a, b) for a, b in graph.edges if networkx.has_path(graph, b, a)
             }
             assert all(each.chain[-1].to == each.path for each in cycles)
+
+
+def test_a_component_that_is_not_parsed_keeps_a_rule_from_holding(app):
+    app.commit({"ui/parts/button.ts": "export const size = 1\n", "ui/pages/home.ts": "export const home = 1\n"})
+    app.rule({"type": "forbid", "from": ["ui/parts/**"], "to": ["ui/pages/**"]})
+    app.write({"ui/pages/Home.vue": "<template><p /></template>\n"})
+    assert app.outcome() == CLEAR
+    app.write({"ui/parts/Menu.vue": '<script>import { home } from "../pages/home"</script>\n'})
+    assert app.outcome() == ("caution", "unprovable", [("ui/parts/Menu.vue", 1, "")])
