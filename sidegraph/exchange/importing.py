@@ -98,7 +98,8 @@ def _sources(index: Index, paths: Sequence[str]) -> Sources:
 def _import_contracts(index: Index, by: Actor, paths: list[str], dry_run: bool) -> tuple[list[Json], int, list[str]]:
     """The new records, which are always drafts; how many were here already; and the problems."""
     read = [contracts.read(index, path) for path in paths]
-    drafts, problems = [draft for found, _ in read for draft in found], [each for _, found in read for each in found]
+    drafts = [draft for found, _ in read for draft in found]
+    problems = [problem for _, found in read for problem in found]
     stored = cards.cards(index, cards.select(index, "has_rule AND +status != 'superseded'"))
     new = [draft for draft in drafts if all(card["rule"] != draft["rule"] for card in stored)]
     if dry_run or not new:

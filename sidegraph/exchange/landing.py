@@ -15,7 +15,7 @@ from sidegraph.index.entries import store_for
 from sidegraph.model.anchor import Anchor
 from sidegraph.model.records import OPEN, TEXT_FIELDS, Actor, Json
 from sidegraph.model.standing import Standing, fold
-from sidegraph.model.text import inline
+from sidegraph.model.text import inline, printable
 from sidegraph.rules.vetting import vet
 from sidegraph.store.entry import content_id
 
@@ -135,7 +135,7 @@ class Landing:
     def _is_current(self, card: Json, item: Item, earlier: dict[str, str]) -> bool:
         origin = item.fields["origin"]
         if card["id"] == origin.get("exported"):
-            return all(card.get(name, "").split() == item.fields.get(name, "").split() for name in TEXT_FIELDS)
+            return all(_words(card, name) == _words(item.fields, name) for name in TEXT_FIELDS)
         if card["origin"].get("digest") != origin["digest"]:
             return False
         linked = cards.cards(self.index, card["supersedes"]) if earlier else []
@@ -181,11 +181,10 @@ class Landing:
             if still_open and not standing.history.locked() and not _reopened(standing):
                 groups[status, reason].append(record)
         for (status, reason), ids in groups.items():
-            self._emit(
-                "retire", ids, standings, "", reason=reason, **{"as": status if status == "superseded" else None}
-            )
+            closed_as = {"as": status} if status == "superseded" else {}
+            self._emit("retire", ids, standings, "", reason=reason, **closed_as)
 
-    def _emit(self, verb: str, ids: list[str], standings: dict[str, Standing], name: str, **fields: str | None) -> None:
+    def _emit(self, verb: str, ids: list[str], standings: dict[str, Standing], name: str, **fields: str) -> None:
         known = [standings[record] for record in ids if record in standings]
         named = [*ids, *(twin for standing in known for twin in standing.twins)]
         tips = [tip for standing in known for tip in standing.history.tips()]
@@ -203,6 +202,11 @@ def latest_versions(imported: list[Json]) -> list[Json]:
     """Those that no later import of the same source replaced."""
     replaced = {old for card in imported for old in card["supersedes"] if old in card["origin"].get("replaces", ())}
     return [card for card in imported if card["id"] not in replaced]
+
+
+def _words(record: Json, field: str) -> list[str]:
+    """As an export writes them."""
+    return printable(record.get(field, "")).split()
 
 
 def _closed_here(card: Json) -> bool:
@@ -223,12 +227,10 @@ def _is_undecided(standing: Standing | None) -> bool:
 
 def _in_order(items: Sequence[Item]) -> Iterator[Item]:
     by_key = {key_of(item.fields["origin"]): item for item in items}
+    needs = {key: [*item.supersedes, *item.supports] for key, item in by_key.items()}
     try:
-        order = list(
-            TopologicalSorter({key: [*item.supersedes, *item.supports] for key, item in by_key.items()}).static_order()
-        )
+        order = list(TopologicalSorter(needs).static_order())
     except CycleError as error:
-        raise SidegraphError(
-            f"These records supersede each other in a circle: {inline(', '.join(error.args[1]), 300)}."
-        ) from None
+        circle = inline(", ".join(error.args[1]), 300)
+        raise SidegraphError(f"These records supersede each other in a circle: {circle}.") from None
     return (by_key[key] for key in order if key in by_key)

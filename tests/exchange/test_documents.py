@@ -236,3 +236,9 @@ def test_the_usual_folders():
     ]  # fmt: skip
     assert usual_folders(paths) == ["api/docs/decisions", "doc/adr", "docs/architecture", "openspec/changes", "specs"]
     assert [path for path in paths if is_plan(path)] == ["openspec/changes/x/design.md", "specs/001-login/plan.md"]
+
+
+def test_a_package_named_like_a_folder_of_records_is_none():
+    crate = ["crates/adrs/Cargo.toml", "crates/adrs/README.md", "crates/adrs/USAGE.md"]
+    assert usual_folders(crate) == []
+    assert usual_folders(["adr/package.json", "adr/0001-a.md"]) == ["adr"]

@@ -120,3 +120,19 @@ def test_a_promoted_draft_imports_back_unchanged_beside_its_personal_twin(shop):
     shop.run("promote", shop.add("Mine", "shop/pay.py", scope="personal"))
     shop.run("export", "adr")
     assert shop.titles("import", "docs/decisions", "--dry-run") == []
+
+
+def test_hard_spaces_and_line_breaks_import_back(shop, tmp_path):
+    choice = "Attention\xa0: deux espaces  \nfont un retour."
+    shop.add("Typographie", choice=choice, context="A form\x0cfeed")
+    shop.run("export", "adr")
+    assert shop.titles("import") == []
+    other = Repo.shop(tmp_path / "other")
+    assert other.json("import", str(shop.path / "docs/decisions"))["records"][0]["choice"] == choice
+
+
+def test_a_knowledge_bundle_is_not_taken_for_records(shop):
+    shop.add("Use tables", kind="adr")
+    shop.run("export", "okf")
+    assert "No folder here" in shop.run("import", code=1).output
+    assert "a page from `export okf`" in shop.run("import", "okf/decisions", code=1).output

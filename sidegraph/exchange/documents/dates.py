@@ -10,7 +10,10 @@ from sidegraph.exchange.documents.words import fold, spellings
 _YEAR = r"(?:19|20)\d\d"
 _NUMERIC = rf"(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<second>\d\d?)(?P=mark) ?(?P<year>{_YEAR}|\d\d(?![\d.]))"
 _ORDINAL = r"(?:st|nd|rd|th|er)?"
-_ENDINGS = "uary|uar|ruary|ruar|ch|z|il|e|y|i|ust|t|tember|ober|ember|ier|rier|let|tembre|obre|embre|ro|rero|zo|o|io|sto|tiembre|ubre|iembre"  # noqa: E501
+_ENDINGS = (
+    "uary|uar|ruary|ruar|ch|z|il|e|y|i|ust|t|tember|ober|ember|ier|rier|let|tembre|obre|embre|ro|rero|zo|o|io|sto"
+    "|tiembre|ubre|iembre"
+)
 
 
 @cache
@@ -29,10 +32,11 @@ def date_pattern() -> re.Pattern[str]:
 
 def dates_in(text: str, day_first: bool | None) -> list[str]:
     """ISO dates in the order written. One that could be read two ways is left out while `day_first` is unknown."""
-    readings = (_readings(found) for found in date_pattern().finditer(fold(text)))
-    return [
-        both[-1 if day_first is False else 0] for both in readings if len(both) == 1 or (both and day_first is not None)
-    ]
+    dates = []
+    for readings in map(_readings, date_pattern().finditer(fold(text))):
+        if len(readings) == 1 or (readings and day_first is not None):
+            dates.append(readings[0] if day_first else readings[-1])
+    return dates
 
 
 def day_comes_first(texts: Iterable[str]) -> bool | None:

@@ -12,7 +12,7 @@ _HEADINGS = {
     "choice": "## Decision Outcome",
     "consequences": "### Consequences",
 }
-_STRUCTURE = r"\\*(?:##? |### Consequences$|<)"
+_STRUCTURE = r"\\*(?:##? |### Consequences *$|<)"
 
 
 def body_of(title: str, texts: Mapping[str, str]) -> str:
@@ -22,9 +22,10 @@ def body_of(title: str, texts: Mapping[str, str]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def read_body(body: str) -> tuple[str, dict[str, str]]:
-    """The title and the texts."""
-    top, *parts = re.split(f"(?m)^({'|'.join(_HEADINGS.values())})$", body)
+def read_body(document: str) -> tuple[str, dict[str, str]]:
+    """The title and the texts, with their hard spaces and Markdown's line breaks."""
+    body = re.split(r"\n--- *\n", re.sub(r"\r\n?", "\n", document).lstrip(), maxsplit=1)[-1]
+    top, *parts = re.split(f"(?m)^({'|'.join(_HEADINGS.values())}) *$", body)
     found = dict(zip(parts[::2], parts[1::2], strict=True))
     texts = {name: re.sub(rf"(?m)^\\(?={_STRUCTURE})", "", found.get(head, "")) for name, head in _HEADINGS.items()}
     return top.strip().partition("\n")[0].removeprefix("# "), {name: text.strip() for name, text in texts.items()}

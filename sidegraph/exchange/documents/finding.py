@@ -3,9 +3,9 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection
 
-from sidegraph.exchange.documents.references import CITATION
+from sidegraph.exchange.documents.references import CITATION, number_of, stem_of
 
 _SUFFIXES = {".md": ".md", ".mdx": ".md", ".markdown": ".md", ".rst": ".rst", ".adoc": ".adoc", ".asciidoc": ".adoc"}
 _DECISIONS = re.compile(
@@ -20,9 +20,11 @@ _PLANS = re.compile(
     r"|specs/[^/]+/|changes/.+/|(?:prd|plan)\.md$)",
     re.I,
 )
+_MANIFESTS = ("Cargo.toml", "go.mod", "package.json", "pyproject.toml", "setup.py")
 _NOT_OURS = re.compile(
     r"(?:^|/)(?:node_modules|vendor|third[-_]party|(?:\w+-)?tests?|testdata|_*fixtures_*|examples?|templates?|skills"
-    r"|versioned_docs|i18n|critiques?|reviews?|analysis|research|memories)/",
+    r"|versioned_docs|i18n|critiques?|reviews?|analysis|research|memories)/"
+    r"|(?:^|/)decisions/[0-9a-f]{16}\.md$",  # From `export okf`.
     re.I,
 )
 
@@ -40,14 +42,15 @@ def is_plan(path: str) -> bool:
     return bool(_PLANS.search(path)) and not in_decisions_folder(path)
 
 
-def usual_folders(paths: Iterable[str]) -> list[str]:
+def usual_folders(paths: Collection[str]) -> list[str]:
     """The outermost folders of decision records and plans among these files, and records that lie elsewhere."""
     found = set()
     others: dict[str, list[str]] = defaultdict(list)
     for path in paths:
         if suffix_of(path) and not _NOT_OURS.search(path):
             if folder := _DECISIONS.search(path) or _USUAL_PLANS.search(path):
-                found.add(path[: folder.end()])
+                if _is_numbered(path) or not _is_package(path[: folder.end()], paths):
+                    found.add(path[: folder.end()])
             else:
                 others[posixpath.dirname(path)].append(path)
     for parent, documents in others.items():
@@ -55,3 +58,12 @@ def usual_folders(paths: Iterable[str]) -> list[str]:
         mostly = len(named) * 2 > len(documents) or any("record-architecture-decisions" in path for path in documents)
         found |= {parent} if mostly and parent else set(named)
     return sorted(path for path in found if not any(path[: end.start()] in found for end in re.finditer("/", path)))
+
+
+def _is_numbered(path: str) -> bool:
+    return number_of(stem_of(path)) is not None
+
+
+def _is_package(folder: str, paths: Collection[str]) -> bool:
+    """Code may be named `adrs` or `decisions` too."""
+    return any(f"{folder}/{name}" in paths for name in _MANIFESTS)

@@ -23,13 +23,9 @@ def rejected_options(page: Page, choice: str) -> str:
     options: dict[str, _Option] = {}
     for at in page.find("options", "alternatives"):
         for option in _options(page, at):
-            known = options.get(option.name or option.text)
-            merged = (
-                option._replace(marked=option.marked or known.marked, number=option.number or known.number)
-                if known
-                else option
-            )
-            options[option.name or option.text] = merged
+            key = option.name or option.text
+            known = options.get(key, option)
+            options[key] = option._replace(marked=option.marked or known.marked, number=option.number or known.number)
     listed = list(options.values())
     winners = [option for option in listed if option.marked] or _named(listed, choice, bool(page.find("options")))
     names, numbers = {option.name for option in winners}, {option.number for option in winners} - {""}
@@ -40,14 +36,7 @@ def _options(page: Page, at: int) -> list[_Option]:
     """From subsections, else from a list or a table, else the whole text as one."""
     if inner := page.under(at):
         top = [n for n, section in enumerate(inner, at + 1) if section.level == inner[0].level]
-        return [
-            _option(
-                page.sections[n].heading,
-                f"### {page.sections[n].heading}\n\n{text_of([page.sections[n], *page.under(n)])}".strip(),
-            )
-            for n in top
-            if page.sections[n].role not in ("decision", "consequences")
-        ]
+        return [_subsection(page, n) for n in top if page.sections[n].role not in ("decision", "consequences")]
     text = text_of([page.sections[at]])
     rows = [line for line in text.split("\n") if line.startswith("|") and not re.fullmatch(r"[-|: ]+", line)][1:]
     bold = text.startswith("**")
@@ -55,10 +44,14 @@ def _options(page: Page, at: int) -> list[_Option]:
     if listed := [item for item in items if _BULLET.match(item)]:
         return [_option(re.sub(r"^[-*+] +", "", item.partition("\n")[0]), item) for item in listed]
     if rows:
-        return [
-            _option(line, f"- {line}") for row in rows if (line := ": ".join(map(str.strip, row.strip("|").split("|"))))
-        ]
+        lines = [": ".join(map(str.strip, row.strip("|").split("|"))) for row in rows]
+        return [_option(line, f"- {line}") for line in lines if line]
     return [_Option("", "", False, text)] if text else []
+
+
+def _subsection(page: Page, at: int) -> _Option:
+    section = page.sections[at]
+    return _option(section.heading, f"### {section.heading}\n\n{text_of([section, *page.under(at)])}".strip())
 
 
 def _option(label: str, text: str) -> _Option:
@@ -67,9 +60,8 @@ def _option(label: str, text: str) -> _Option:
     numbered = pattern(_NUMBERED).match(folded)
     name = re.split(r"[(:]|\. | [–—-] ", folded[numbered.end() if numbered else 0 :])[0]
     number = numbered[1] or numbered[2] if numbered else ""
-    return _Option(
-        " ".join(re.findall(r"\w+", name)), number, bool(marked) or bool(re.search(r"^\W*✅|✅\W*$", label)), text
-    )
+    ticked = re.search(r"^\W*✅|✅\W*$", label)
+    return _Option(" ".join(re.findall(r"\w+", name)), number, bool(marked or ticked), text)
 
 
 def _named(options: list[_Option], choice: str, includes_winner: bool) -> list[_Option]:

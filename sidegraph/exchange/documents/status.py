@@ -60,7 +60,9 @@ def _read_slot(value: str) -> str:
     claims = [claim for at, line in enumerate(lines) for claim in _claims(line, slot=not at or _is_entry(line))]
     if not claims:
         told = pattern(rf"^[^.\"]*\b(?:ha(?:s|ve) been|was|were|is) (?:now )?{_STATUS}").match(lines[0].text)
-        return told.lastgroup or "" if told and not re.search(r"\b(if|when|once|until|no)\b", told[0]) else "unknown"
+        if not told or re.search(r"\b(if|when|once|until|no)\b", told[0]):
+            return "unknown"
+        return told.lastgroup or ""
     if all(claim.date for claim in claims) and len({claim.date for claim in claims}) > 1:
         newest_first = claims[0].date > claims[-1].date
         return max(claims if newest_first else claims[::-1], key=lambda claim: claim.date).status
@@ -125,11 +127,8 @@ def _is_partial(verb: str, rest: str, lead: bool) -> bool:
     if lead:
         scope = _CLAUSE_END.split(rest)[0] + "".join(re.findall(r"^[^(.;]{0,12}\(([^)]{0,40})\)", rest))
         return bool(pattern("<partial>").search(verb + scope))
-    return bool(
-        pattern(r"<partial>|@\W{0,2}(?:for|on|regarding|as to|with respect)\b(?! \d)").search(
-            verb + rest.split(". ")[0]
-        )
-    )
+    narrowing = pattern(r"<partial>|@\W{0,2}(?:for|on|regarding|as to|with respect)\b(?! \d)")
+    return bool(narrowing.search(verb + rest.split(". ")[0]))
 
 
 def _is_entry(line: Sentence) -> bool:
@@ -173,18 +172,10 @@ def _stray_slot(page: Page) -> list[str]:
     """A status line in the body counts when it is the only one, since options have them too."""
     options = [inner for at in page.find("options", "alternatives") for inner in [page.sections[at], *page.under(at)]]
     lines = [line for section in page.sections if section not in options for line in section.prose]
-    found = [
-        field.value
-        for line in lines
-        if pattern(r"\W*<status>\W*:").match(fold(line[:40]))
-        for field in fields_in([line])[:1]
-    ]
-    badges = [
-        line
-        for section in page.sections[:2]
-        for line in section.prose
-        if re.search(r"(?i)!\[.*badge/(status|adr)", line)
-    ]
+    labelled = [line for line in lines if pattern(r"\W*<status>\W*:").match(fold(line[:40]))]
+    found = [field.value for line in labelled for field in fields_in([line])[:1]]
+    top = [line for section in page.sections[:2] for line in section.prose]
+    badges = [line for line in top if re.search(r"(?i)!\[.*badge/(status|adr)", line)]
     return badges or (found if len(found) == 1 and _read_slot(found[0] or "?") != "unknown" else [])
 
 
@@ -204,10 +195,9 @@ def _remarks(page: Page, fields: list[Field]) -> Iterator[str]:
             yield from _joined(f"{field.label}:\n{field.value.strip()}")
         elif not field.label or pattern(rf"{_OPENING}(?:(?:<partial> ?)?{_STATUS}.*)?").fullmatch(field.label):
             yield from _joined(f"{field.label}: {field.value}" if field.label else field.value)
+    about_itself = pattern("<itself> ?(?:<supersedes>|<superseded>|<deprecated>|<filler>|<partial>)")
     for section in page.sections:
-        if pattern("<itself> ?(?:<supersedes>|<superseded>|<deprecated>|<filler>|<partial>)").search(
-            fold(" ".join(section.prose))
-        ):
+        if about_itself.search(fold(" ".join(section.prose))):
             for part in re.split(r"(?<=[a-z)*]\.) |\n", "\n".join(statements(section.prose))):
                 if pattern(r"(?:\W|\d|<filler>)*<itself>").match(fold(plain(part))):
                     yield part

@@ -16,6 +16,7 @@ _PREFIX = re.compile(
     r"|(?:design|title|decision):|[a-z]{1,4}-?\d{3,4}\s?[:–—-]\s)\s*",
     re.I,
 )
+_GENERIC = r"(?:.* - )?(?:architectur\w+ )?(?:decision record|adr|design)(?: <template>)?"
 _DATE = r"(?:19|20)\d\d-?\d\d-?\d\d"
 
 
@@ -35,9 +36,7 @@ def title_of(written: list[str], path: str) -> str:
     stem = stem_of(path)
     for title in written:
         bare = _unnumbered(title, number_of(stem))
-        if bare and not pattern(
-            r"(?:.* - )?(?:architectur\w+ )?(?:decision record|adr|design)(?: <template>)?"
-        ).fullmatch(fold(bare)):
+        if bare and not pattern(_GENERIC).fullmatch(fold(bare)):
             return bare
     if re.fullmatch("design|proposal|plan|research|spec", stem):
         stem = posixpath.basename(posixpath.dirname(path)) or stem
