@@ -144,17 +144,24 @@ def _tee(args: list[str]) -> list[Touch]:
 
 def _overwrite(args: list[str]) -> list[Touch]:
     options, paths = _parse(args, "s size")
-    return [] if _values(options, "cached", "dry-run") else _edits(paths)
+    return [] if _values(options, "cached", "n", "dry-run") else _edits(paths)
 
 
 def _copy(args: list[str]) -> list[Touch]:
-    *sources, target = _parse(args)[1] or [""]
+    sources, target = _transfer(args)
     return _edits([target, *(os.path.join(target, os.path.basename(source)) for source in sources)] if sources else [])
 
 
 def _move(args: list[str]) -> list[Touch]:
     """A move changes no line of its source, and anchors follow it."""
-    return _edits(_parse(args)[1][:-1], lambda lines: []) + _copy(args)
+    return _edits(_transfer(args)[0], lambda lines: []) + _copy(args)
+
+
+def _transfer(args: list[str]) -> tuple[list[str], str]:
+    """The sources and the target of `cp` or `mv`."""
+    options, paths = _parse(args, "t target-directory")
+    *sources, target = [*paths, *_values(options, "t", "target-directory")] or [""]
+    return sources, target
 
 
 def _git(args: list[str]) -> list[Touch]:

@@ -63,6 +63,8 @@ def shown(touches, root="/r"):
         ("cat > a <<'EOF'\n" + SHOP["shop/pay.py"].replace("= 3", "= 4") + "EOF\n", "!a:1"),
         ("rm -f -- a; git rm b; git rm --cached c", "!a !b"),
         ("cp a b", "!b !b/a"),
+        ("cp -t b a c", "!b !b/a !b/c"),
+        ("git rm -n a", ""),
         ("git mv a b", "!a: !b !b/a"),
         ("cd s && apply_patch <<'E'\n*** Update File: a\n-RETRIES = 3\n+RETRIES = 4\n*** End Patch\nE", "!s/a:1"),
         ("cat 'never closed", "never closed"),
