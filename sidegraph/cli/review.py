@@ -1,14 +1,18 @@
 """Reviewing drafts one by one in a terminal."""
 
+from collections.abc import Callable
+
 import click
 
 from sidegraph.capture import drafts, rewording, verdicts
+from sidegraph.capture.propose import Outcome
 from sidegraph.capture.review import dossier
 from sidegraph.cli.terminal import say
 from sidegraph.errors import SidegraphError
 from sidegraph.index import cards
 from sidegraph.index.core import Index
 from sidegraph.model.records import Actor, Json
+from sidegraph.model.text import printable
 from sidegraph.recall import render
 
 _SCREEN = 20
@@ -40,12 +44,11 @@ def review_one(index: Index, by: Actor, record: str) -> list[str] | None:
             if choice.endswith("accept"):
                 return verdicts.accept(index, by, verdicts.with_facts(card), freeze=choice != "accept")
             if choice == "drop":
-                reason = click.prompt("Why? Whoever proposes it again is told this", default="", show_default=False)
+                reason = click.prompt("Reason, for whoever proposes it again", default="", show_default=False)
                 return verdicts.reject(index, by, verdicts.with_facts(card), reason)
             if choice != "edit":
                 return [] if choice == "skip" else None
-            changes = edited(rewording.as_draft(card))
-            record = rewording.edit(index.refresh(), by, record, changes).ids[0]
+            record = reworded(index, by, card).ids[0]
         except SidegraphError as error:
             say(f"Problem: {error}")
     return []
@@ -60,16 +63,21 @@ def ask(*choices: str) -> str:
             return picked[0]
 
 
-def edited(draft: Json) -> Json:
-    """The draft after a round in the person's editor. A slip goes back to the editor, so no typing is lost."""
+def reworded(index: Index, by: Actor, card: Json, *, hold: bool = False) -> Outcome:
+    draft = rewording.as_draft(card)
+    return edited(draft, lambda changes: rewording.edit(index.refresh(), by, card["id"], changes, hold=hold))
+
+
+def edited(draft: Json, write: Callable[[Json], Outcome]) -> Outcome:
+    """Write the draft as the person's editor leaves it. A refusal goes back to the editor, so no typing is lost."""
     from sidegraph.store.yamltext import dump
 
-    text = dump(draft)
+    text = dump({name: draft[name] for name in ("kind", "title", "choice") if name in draft} | draft)
     while True:
         text = click.edit(text, extension=".yaml", require_save=False) or ""
         try:
             changed = drafts.checked(drafts.read(text.encode(), "The draft")[0])
-            return dict.fromkeys(draft) | changed
+            return write(dict.fromkeys(draft) | changed)
         except SidegraphError as error:
-            if not click.confirm(f"{error} Edit again?", default=True):
+            if not click.confirm(printable(f"{error} Edit again?"), default=True):
                 raise

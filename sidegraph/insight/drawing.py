@@ -51,8 +51,8 @@ def map_mermaid(data: Json, chosen: tuple[str, ...]) -> str:
 def chain_text(data: Json) -> str:
     blocks = [f"Problem: {problem}" for problem in data["problems"]]
     for card in data["records"]:
-        if any(edge["to"] == card["id"] for edge in data["edges"]):
-            blocks.append("  ↓")
+        if earlier := [edge["from"][:8] for edge in data["edges"] if edge["to"] == card["id"]]:
+            blocks.append(f"  ↓ from {', '.join(earlier)}")
         blocks.append(render.summary(card))
     return "\n".join(blocks)
 

@@ -56,6 +56,19 @@ def test_a_person_reviews_drafts_one_by_one(shop, tmp_path):
 
 
 @needs_terminal
+def test_a_refused_edit_goes_back_to_the_editor_with_what_was_typed(shop, tmp_path):
+    record = shop.add("Typo", CHARGE)
+    editor = tmp_path / "editor.py"
+    editor.write_text(
+        "import sys, pathlib\np = pathlib.Path(sys.argv[1])\nt = p.read_text()\n"
+        "slip = t.replace('Typo', 'Fixed').replace('charge', 'oops')\n"
+        "p.write_text(slip if 'Typo' in t else t.replace('oops', 'charge'))"
+    )
+    assert "no symbol oops" in in_terminal(shop, "edit", record, typed="y\n", EDITOR=f"{sys.executable} {editor}")
+    assert shop.titles("why", CHARGE) == ["Fixed"]
+
+
+@needs_terminal
 def test_a_terminal_does_not_make_an_agent_a_person(shop):
     draft = shop.add("x", agent=True)
     assert "Only a person" in in_terminal(shop, "ratify", "--accept", draft, CODEX_THREAD_ID="t", SIDEGRAPH_SCRIPT="1")

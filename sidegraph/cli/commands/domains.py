@@ -39,7 +39,7 @@ def show(slug: str, as_json: bool) -> None:
 @click.option("--propose", "write", is_flag=True, help="Write them as drafts, and in a terminal review each.")
 @json_option
 def suggest(slugs: tuple[str, ...], write: bool, as_json: bool) -> None:
-    """Areas of the code that no domain holds yet, from folders and imports: all, or those named."""
+    """Areas of the code that no domain holds yet. They are guessed from folders and imports."""
     with opened() as index:
         drafts = areas.suggest(index, slugs)
         if not (write and drafts):

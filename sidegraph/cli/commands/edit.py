@@ -4,7 +4,7 @@ import click
 
 from sidegraph.capture import rewording, trust
 from sidegraph.cli.common import F, id_argument, json_option, opened, report_write
-from sidegraph.cli.review import edited
+from sidegraph.cli.review import reworded
 from sidegraph.index import cards
 from sidegraph.model.records import DECISIONS, TEXT_FIELDS
 
@@ -30,7 +30,9 @@ def command(record: str, hold: bool, as_json: bool, **fields: str | None) -> Non
     if not changes and not trust.can_prompt():
         raise click.UsageError("There is no terminal for an editor. Give the new words, such as --title or --choice.")
     with opened() as index:
-        if not changes:
-            changes = edited(rewording.as_draft(cards.card(index, record)))
-            index.refresh()
-        report_write(as_json, index, *rewording.edit(index, trust.caller(index), record, changes, hold=hold))
+        by = trust.caller(index)
+        if changes:
+            outcome = rewording.edit(index, by, record, changes, hold=hold)
+        else:
+            outcome = reworded(index, by, cards.card(index, record), hold=hold)
+        report_write(as_json, index, *outcome)

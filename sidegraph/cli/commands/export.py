@@ -28,7 +28,7 @@ def adr(folder: str | None, as_json: bool) -> None:
 @_folder
 @json_option
 def bundle(folder: str | None, as_json: bool) -> None:
-    """All records and their history as an Open Knowledge Format bundle, in FOLDER or okf."""
+    """An Open Knowledge Format bundle. It has all records and their history, in FOLDER or okf."""
     with opened() as index:
         _report(as_json, okf.export_okf(index, folder))
 
@@ -38,7 +38,7 @@ def bundle(folder: str | None, as_json: bool) -> None:
 @click.option("--check", is_flag=True, help="Write nothing, and fail if the block is out of date.")
 @json_option
 def block(file: str | None, check: bool, as_json: bool) -> None:
-    """The constraints in force as a marked block, in FILE or AGENTS.md."""
+    """The constraints in force. They go into a marked block of FILE or AGENTS.md."""
     with opened() as index:
         path, current = agents_md.update_agents_md(index, file, check=check)
     state = (

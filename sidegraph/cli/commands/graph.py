@@ -25,7 +25,7 @@ def command() -> None:
 @click.option("--all", "everything", is_flag=True, help="Add outside packages and imports that lead nowhere.")
 @json_option
 def imports(path: str | None, everything: bool, as_json: bool) -> None:
-    """The imports between files: all of them, or those of one file or folder."""
+    """The imports between files, all or under one PATH."""
     with opened() as index:
         spots, notes = _spots(index, path) if path else ([], [])
         graph, places = index.fresh_graph(), [spot.path for spot in spots] or [""]
@@ -41,7 +41,7 @@ def imports(path: str | None, everything: bool, as_json: bool) -> None:
 @click.argument("path", type=click.Path())
 @json_option
 def symbols(path: str, as_json: bool) -> None:
-    """The symbols of a file, which are what a record can be anchored to."""
+    """The symbols of a file, which records can be anchored to."""
     with opened() as index:
         spots, notes = _spots(index, path)
         files, found = _outlines(index, spots)

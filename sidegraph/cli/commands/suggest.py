@@ -1,6 +1,9 @@
+from functools import partial
+
 import click
 
 from sidegraph.capture import trust
+from sidegraph.capture.propose import Outcome
 from sidegraph.cli.common import json_option, opened, report, report_write
 from sidegraph.cli.review import ask, edited, review_one
 from sidegraph.cli.terminal import say
@@ -9,7 +12,7 @@ from sidegraph.index import cards
 from sidegraph.index.core import Index
 from sidegraph.insight import suggest
 from sidegraph.insight.suggestion import KINDS, Suggestion
-from sidegraph.model.records import Actor
+from sidegraph.model.records import Actor, Json
 from sidegraph.model.text import count
 
 Ids = tuple[str, ...]
@@ -70,10 +73,10 @@ def _review(index: Index, by: Actor, items: list[Suggestion]) -> list[str]:
         choice = ask("accept", "edit", "dismiss", "skip", "quit")
         try:
             if choice == "dismiss":
-                suggest.discard(index.refresh(), by, [each], click.prompt("Why?", default="", show_default=False))
+                suggest.discard(index.refresh(), by, [each], click.prompt("Reason", default="", show_default=False))
             elif choice in ("accept", "edit"):
-                changes = edited(each.draft) if choice == "edit" else {}
-                record = suggest.adopt(index.refresh(), by, each, changes, hold=True).ids[0]
+                adopt = partial(_adopt, index, by, each)
+                record = (edited(each.draft, adopt) if choice == "edit" else adopt({})).ids[0]
                 decided = review_one(index, by, record)
                 written += decided or [record]
                 choice = "quit" if decided is None else choice
@@ -82,3 +85,7 @@ def _review(index: Index, by: Actor, items: list[Suggestion]) -> list[str]:
         if choice == "quit":
             break
     return written
+
+
+def _adopt(index: Index, by: Actor, suggestion: Suggestion, changes: Json) -> Outcome:
+    return suggest.adopt(index.refresh(), by, suggestion, changes, hold=True)
