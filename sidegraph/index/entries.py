@@ -16,7 +16,7 @@ from sidegraph.store import config, private
 from sidegraph.store.files import FEW, SECTIONS, Store
 
 MAX_FOLDERS = 1000
-MAX_VALUES = 8_000_000  # Parsed, a small value takes twenty times its size in memory.
+MAX_VALUES = 5_000_000  # Parsed, a small value takes twenty times its size in memory.
 _MAX_DEPTH = 4
 
 

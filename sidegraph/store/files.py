@@ -13,8 +13,8 @@ from sidegraph.model.records import Json
 from sidegraph.store.entry import MAX_BYTES, Entry, content_id, parse, serialise
 
 SECTIONS = ("records", "events")
-MAX_FILES = 200_000
-MAX_TOTAL_BYTES = 256 << 20
+MAX_FILES = 100_000
+MAX_TOTAL_BYTES = 128 << 20
 FEW = 8  # So many files are read or written without measuring the whole store.
 
 
