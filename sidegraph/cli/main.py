@@ -5,6 +5,7 @@ import gc
 import io
 import json
 import keyword
+import re
 import sys
 from importlib import import_module
 from typing import Any
@@ -62,6 +63,8 @@ class _Commands(click.Group):
                 stream.reconfigure(encoding="utf-8", errors="replace")
         as_json = "--json" in ctx.args
         try:
+            if garbled := [word for word in ctx.args if re.search("[\ud800-\udfff]", word)]:
+                raise SidegraphError(f"The argument {garbled[0][:80]!r} is not UTF-8. Check your terminal's encoding.")
             return super().invoke(ctx)
         except BrokenPipeError:
             raise

@@ -58,6 +58,19 @@ def test_bad_usage_is_json_too(shop, args, cause):
     assert cause in shop.json(*args, code=2)["error"]
 
 
+def test_an_argument_that_is_not_utf_8_is_refused(shop):
+    for args in (["show", "\udcff"], ["add", "--kind", "adr", "--title", "caf\udce9", "--choice", "x"]):
+        assert "is not UTF-8" in shop.json(*args, code=1)["error"]
+    assert shop.titles("list") == []
+
+
+def test_init_tells_a_teammate_what_is_there(shop):
+    init = ("init", "--no-hooks", "--host", "none")
+    assert "record something" in shop.run(*init).stdout
+    shop.add("Never retry")
+    assert "There are records already" in shop.run(*init).stdout
+
+
 def test_doctor_s_step_can_be_pasted_whatever_a_file_is_called(shop):
     name = "my $(notes).md"
     (shop.path / name).write_text("# Notes\n\n## Refunds\n\nThey take a week.\n")

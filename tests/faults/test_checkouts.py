@@ -140,7 +140,7 @@ def test_names_that_are_not_utf8_or_hold_line_ends_harm_nothing(moved):
     works(moved)
     for command in ("sync", "suggest", "map"):
         moved.run(command)
-    assert "is no target" in moved.run("why", f"new/{names[0]}", code=1).output
+    assert "is not UTF-8" in moved.run("why", f"new/{names[0]}", code=1).output
 
 
 @linux

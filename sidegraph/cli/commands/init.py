@@ -8,6 +8,7 @@ from sidegraph.cli.common import json_option, opened, report
 from sidegraph.cli.terminal import clear_progress
 from sidegraph.exchange.importing import import_paths, importable
 from sidegraph.health.sync import sync
+from sidegraph.index import cards
 from sidegraph.index.core import Index
 from sidegraph.index.targets import label
 from sidegraph.model.anchor import LIVE
@@ -22,6 +23,7 @@ _NEXT = """
 Next: commit the new files, then record something that the code cannot tell:
   sidegraph add --kind gotcha --title "…" --choice "…" --anchor path/to/file::function
 `sidegraph suggest` finds candidates in this repository's history."""
+_JOINING = "\nThere are records already. `sidegraph why PATH` says what to know before touching some code."
 
 
 @click.command("init")
@@ -58,6 +60,7 @@ def command(
         return not asking or click.confirm(question, default=True)
 
     with opened() as index:
+        joining = cards.select(index, "scope = 'project'")
         if ratify_policy not in (None, index.config["ratify_policy"]):
             trust.require_person(trust.caller(index), "change the ratify policy")
         config.save(Store(index.folder), ratify_policy)
@@ -72,7 +75,7 @@ def command(
             else:
                 lines.append(f"There are decisions in {found}: `sidegraph import` brings them in.")
         summary = sync(index)
-        lines += [summary.text(), _NEXT]
+        lines += [summary.text(), _JOINING if joining else _NEXT]
     report(as_json, {"notes": lines, **summary._asdict()}, "\n".join(lines))
 
 
