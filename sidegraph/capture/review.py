@@ -7,7 +7,7 @@ from sidegraph.errors import SidegraphError
 from sidegraph.index import cards
 from sidegraph.index.core import Index
 from sidegraph.model.records import Json
-from sidegraph.model.text import inline, quoted
+from sidegraph.model.text import inline
 from sidegraph.recall import render
 from sidegraph.recall.history import excerpt
 from sidegraph.rules import vetting
@@ -28,7 +28,7 @@ class Dossier(NamedTuple):
     def text(self) -> str:
         parts = [render.whole(self.card)]
         for anchor, code in zip(self.card["anchors"][:3], self.code, strict=False):
-            parts += [f"The code at {render.place(anchor)}:", quoted(code)] if code else []
+            parts += [f"The code at {render.place(anchor)}:", listing(code)] if code else []
         parts += [self.rule.preview()] if self.rule else []
         parts += [f"It cannot be accepted: {inline(self.refusal)}"] * bool(self.refusal)
         ended = [old["id"][:8] for old in self.replaces if old.get("rule") and not self.card.get("rule")]

@@ -24,10 +24,22 @@ def queue(index: Index) -> list[Json]:
 
 
 def acceptable(index: Index) -> list[str]:
-    """What `ratify --all` takes: every draft, but not one imported from a document that is out of force."""
+    """What `ratify --all` takes. It leaves what needs a look: a draft from a document that is out of force, one that
+    would be refused, and the facts under those."""
     waiting = cards.cards(index, cards.select(index, "status = 'proposed'")[::-1])
-    closed = ("rejected", "superseded", "retired")
-    return [card["id"] for card in waiting if (card["origin"] or {}).get("status") not in closed]
+    taken: list[Json] = []
+    closing: dict[str, str] = {}
+    left: set[str] = set()
+    for card in waiting:
+        if (card["origin"] or {}).get("status") in ("rejected", "superseded", "retired"):
+            left.update(with_facts(card))
+            continue
+        try:
+            _admit(index, card, closing, taken)
+            taken.append(card)
+        except SidegraphError:
+            left.update(with_facts(card))
+    return [card["id"] for card in taken if card["id"] not in left]
 
 
 def with_facts(card: Json) -> list[str]:
@@ -40,15 +52,15 @@ def accept(index: Index, by: Actor, prefixes: Sequence[str], reason: str = "", *
     trust.require_person(by, "accept a draft")
 
     def check(found: list[Json]) -> list[Json]:
-        closing: dict[str, str] = {}
-        for card in found:
-            _require(card, "accepted", "accepted", "retired", "rejected", *WAITING)
-            if card["status"] != "accepted":
-                check_successor(index, card, closing)
-                closing |= dict.fromkeys((old["id"] for old in cards.cards(index, card["supersedes"])), card["id"])
         new = [card for card in found if card["status"] != "accepted"]
-        if any(card.get("rule") for card in found):
-            _admit_rules(index, by, new, found if freeze else [])
+        closing: dict[str, str] = {}
+        for card in new:
+            _require(card, "accepted", "retired", "rejected", *WAITING)
+            _admit(index, card, closing, new)
+        if freeze:  # It is written first, so that a crash never leaves a rule in force without it.
+            from sidegraph.capture import freezing
+
+            freezing.write(index, by, found)
         return new
 
     return _rule(index, by, "accept", prefixes, check, reason=reason)
@@ -139,15 +151,14 @@ def check_successor(index: Index, successor: Json, closing: dict[str, str]) -> N
             raise SidegraphError(f"{name} can have one successor, and {rivals[0]}{rival} claims it too. Choose one.")
 
 
-def _admit_rules(index: Index, by: Actor, new: list[Json], to_freeze: list[Json]) -> None:
-    """The freeze is written first, so that a crash never leaves a rule in force without it."""
-    from sidegraph.capture import freezing
-    from sidegraph.rules.vetting import vet
+def _admit(index: Index, card: Json, closing: dict[str, str], beside: list[Json]) -> None:
+    """Refuse a draft that cannot be accepted together with others, or add what it supersedes to `closing`."""
+    check_successor(index, card, closing)
+    if card.get("rule"):
+        from sidegraph.rules.vetting import vet
 
-    for card in new:
-        if card.get("rule"):
-            vet(index, card, new)
-    freezing.write(index, by, to_freeze)
+        vet(index, card, beside)
+    closing |= dict.fromkeys((old["id"] for old in cards.cards(index, card["supersedes"])), card["id"])
 
 
 def _rule(

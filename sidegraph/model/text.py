@@ -20,7 +20,12 @@ def inline(text: str, limit: int | None = None) -> str:
 
 def quoted(text: str, margin: str = "  │ ") -> str:
     """Every line kept, each behind a margin."""
-    return "\n".join(margin + line for line in _untagged(printable(text)).splitlines())
+    return listing(_untagged(printable(text)), margin)
+
+
+def listing(code: str, margin: str = "  │ ") -> str:
+    """The same for the repository's own code, whose `List<String>` must read as it is."""
+    return "\n".join(margin + line for line in printable(code).splitlines())
 
 
 def count(number: int, noun: str) -> str:

@@ -12,7 +12,7 @@ from sidegraph.index.tables import AMONG
 from sidegraph.model.anchor import LIVE, Place
 from sidegraph.model.events import History
 from sidegraph.model.records import OPEN, Json
-from sidegraph.model.text import count, inline, quoted
+from sidegraph.model.text import count, inline, listing
 from sidegraph.recall import render, select
 from sidegraph.recall.answer import Answer, answer
 from sidegraph.recall.context import touching
@@ -35,7 +35,7 @@ def show(index: Index, prefixes: Sequence[str], budget: int | None = None) -> An
 
     def style(card: Json) -> str:
         drift = [anchor for anchor in card["anchors"] if anchor["changes"]]
-        diffs = [f"  Changes in {render.place(anchor)}:\n{quoted(anchor['changes'])}" for anchor in drift]
+        diffs = [f"  Changes in {render.place(anchor)}:\n{listing(anchor['changes'])}" for anchor in drift]
         return "\n".join([render.whole(card), *diffs, *(f"  {event_line(event)}" for event in card["events"])])
 
     ids = dict.fromkeys(cards.record_id(index, prefix) for prefix in prefixes)

@@ -28,6 +28,8 @@ CLOSENESS = {
 FAR = ("call", "repository", "import")
 STATE = {"current": 1.0, "drifted": 0.9, "ambiguous": 0.5, "lost": 0.4}
 DRAFT_DAYS = 30
+_PROMOTED = """EXISTS (SELECT 1 FROM records AS copy
+    WHERE copy.plain_key = records.plain_key AND +copy.scope = 'project' AND +copy.status = 'accepted')"""
 _TRUST = (1.0, 0.7, 0.7, 0.8, 0.6)  # In a search, by tier.
 _DOCUMENT_TRUST = (1.0, 1.0, 1.0, 0.95, 0.9)
 
@@ -121,7 +123,7 @@ def _hits(
             relevance[successor] = max(relevance.get(successor, 0), relevance.get(record, 0))
     rows = index.db.rows(
         f"SELECT id, kind, status, scope, has_rejected, created, imported FROM records WHERE id {AMONG} "
-        f"AND {index.visible} ORDER BY date DESC, created DESC, id",
+        f"AND {index.visible} AND (scope = 'project' OR NOT {_PROMOTED}) ORDER BY date DESC, created DESC, id",
         json.dumps(list(best)),
     )
     return [

@@ -68,3 +68,5 @@ def test_promoting_makes_a_project_draft(shop):
     shop.run("promote", note, agent=True, code=1)
     (draft,) = shop.json("promote", note)["records"]
     assert (draft["scope"], draft["status"], draft["anchors"][0]["symbol"]) == ("project", "proposed", "charge")
+    shop.run("ratify", "--all")
+    assert [record["scope"] for record in shop.json("why", CHARGE)["records"]] == ["project"]

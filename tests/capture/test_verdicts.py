@@ -36,6 +36,15 @@ def test_a_second_successor_is_refused_naming_the_first(shop):
     )
 
 
+def test_accepting_all_leaves_a_stale_or_rival_draft_and_takes_the_rest(shop):
+    old = shop.add("Retry", CHARGE)
+    shop.add("First", supersedes=[old], agent=True)
+    shop.add("Rival", supersedes=[old], facts=["Its fact"], agent=True)
+    shop.add("Unrelated", agent=True)
+    assert shop.titles("ratify", "--all") == ["First", "Unrelated"]
+    assert (shop.titles("ratify", "--all"), shop.titles("ratify")) == ([], ["Rival"])
+
+
 def test_a_verdict_covers_the_facts_inside_the_draft_and_none_slipped_in_later(shop):
     draft = shop.add("Never retry", CHARGE, facts=["Inside"], agent=True)
     shop.propose({"kind": "fact", "statement": "Later", "supports": [draft]}, agent=True)
