@@ -4,8 +4,9 @@ import posixpath
 
 from sidegraph.anchors import METHOD
 from sidegraph.anchors.likeness import name_likeness, nearest_first, overlap, stem
+from sidegraph.anchors.shapes import Shape, Spot
 from sidegraph.anchors.sketch import Sketch, codes
-from sidegraph.anchors.versions import Absent, Shape, Spot, Versions
+from sidegraph.anchors.versions import Absent, Versions
 from sidegraph.cache import Cache
 from sidegraph.errors import NotFound
 from sidegraph.graph.facts import Symbol

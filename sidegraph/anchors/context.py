@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from sidegraph.anchors.versions import Shape
+from sidegraph.anchors.shapes import Shape
 
 Scope = Shape | str
 """What holds a symbol: another symbol, or the file with this path."""

@@ -8,7 +8,8 @@ import pygit2
 
 from sidegraph.anchors.history import History
 from sidegraph.anchors.recognise import Wanted, namesakes
-from sidegraph.anchors.versions import Absent, Version, Versions
+from sidegraph.anchors.shapes import Version
+from sidegraph.anchors.versions import Absent, Versions
 from sidegraph.cache import Cache
 from sidegraph.model.anchor import Anchor, Place
 from sidegraph.worktree import Tree

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from sidegraph.anchors.likeness import Rarity, leaders, path_likeness
-from sidegraph.anchors.versions import Shape, Version
+from sidegraph.anchors.shapes import Shape, Version
 from sidegraph.git import decode, encode
 
 _FILES_EACH_WAY = 6
@@ -26,7 +26,7 @@ class Edits:
         self.versions = versions
         self._lost = {path: old.lines - new.lines for path, (old, new) in versions.items()}
         self._gained = {path: new.lines - old.lines for path, (old, new) in versions.items()}
-        self._hunks, self._uses = cache(self._diff), cache(self._hunks_using)
+        self._hunks, self._former_uses = cache(self._diff), cache(self._hunks_using)
 
     def related(self, shape: Shape) -> tuple[str, ...]:
         """Its file, and those that gained or lost most of its words. To parse all of a large change would be slow."""
@@ -45,29 +45,26 @@ class Edits:
 
     def moved_any(self, old: Shape, new: Shape) -> bool:
         """Whether another file gained a good part of the old symbol's lines, or lost one of the new symbol's."""
-        return any(
-            3 * sum(map(len, lines & moved)) > sum(map(len, shape.lines))
-            for shape, lines, side in (
-                (old, old.lines - new.lines, self._gained),
-                (new, new.lines - old.lines, self._lost),
-            )
-            for path, moved in side.items()
-            if path != old.version.path
-        )
+        sides = ((old, old.lines - new.lines, self._gained), (new, new.lines - old.lines, self._lost))
+        for shape, differing, moved in sides:
+            elsewhere = (differing & lines for path, lines in moved.items() if path != old.version.path)
+            if 3 * max(map(_size, elsewhere), default=0) > _size(shape.lines):
+                return True
+        return False
 
     def renamed(self, old: Shape, new: Shape) -> float:
         """1 if a line that used the old name is the same but for the new one, and less if it changed further."""
         name, new_name, own = old.body.own_name, new.body.own_name, old.body.symbol
         best = 0.0
-        for hunk in self._uses(name) if name != new_name else ():
+        for hunk in self._former_uses(name) if name != new_name else ():
             if hunk.path == old.version.path and own.line - len(hunk.removed) < hunk.line <= own.end_line:
                 continue
             added = "".join(hunk.added)
-            if new_name not in added or len(_around(new_name, added)) < 2:
+            if not _uses(new_name, added):
                 continue
             if any(new_name.join(_around(name, line)) in hunk.added for line in hunk.removed if name in line):
                 return 1.0
-            if len(hunk.removed + hunk.added) <= _SMALL_HUNK and len(_around(new_name, "".join(hunk.removed))) < 2:
+            if len(hunk.removed + hunk.added) <= _SMALL_HUNK and not _uses(new_name, "".join(hunk.removed)):
                 best = 0.6
         return best
 
@@ -75,7 +72,7 @@ class Edits:
         lost, word = self._words_moved[0][0], encode(name)
         paths = [path for path in lost if word in lost[path] and self.versions[path][1].blob]
         hunks = (hunk for path in paths[:_MOST_FILES_USING] for hunk in self._hunks(path))
-        return [hunk for hunk in hunks if len(_around(name, "".join(hunk.removed))) > 1]
+        return [hunk for hunk in hunks if _uses(name, "".join(hunk.removed))]
 
     def _diff(self, path: str) -> list[_Hunk]:
         import pygit2
@@ -97,6 +94,14 @@ class Edits:
 
 def _words(lines: frozenset[bytes]) -> frozenset[bytes]:
     return frozenset(re.findall(rb"[\w$\x80-\xff]+", b" ".join(lines)))
+
+
+def _size(lines: frozenset[bytes]) -> int:
+    return sum(map(len, lines))
+
+
+def _uses(name: str, text: str) -> bool:
+    return len(_around(name, text)) > 1
 
 
 def _around(name: str, text: str) -> list[str]:

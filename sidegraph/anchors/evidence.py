@@ -6,7 +6,8 @@ from itertools import chain, pairwise
 
 from sidegraph.anchors.edits import Edits
 from sidegraph.anchors.likeness import Rarity, name_likeness, overlap, path_likeness, stem, words
-from sidegraph.anchors.versions import Shape, Version
+from sidegraph.anchors.shapes import Shape, Version
+from sidegraph.anchors.substance import unrelated
 
 _MOST_RIVALS = 12
 _FEW = 30
@@ -24,7 +25,8 @@ class Evidence:
         for new in news if len(news) > _FEW else ():
             for clue in self._clues(new):
                 self._holders[clue].append(new)
-        self.likeness, self.support, self.renamed = cache(self._likeness), cache(self._support), cache(edits.renamed)
+        self.likeness, self.support = cache(self._likeness), cache(self._support)
+        self.renamed, self.unrelated = cache(edits.renamed), cache(unrelated)
         self._file_likeness = cache(self._compare_files)
 
     def shortlist(self, old: Shape) -> list[Shape]:
@@ -37,10 +39,9 @@ class Evidence:
             news = news[:_FEW] + [new for new in news[_FEW:] if new.body.own_name == old.body.own_name]
 
         def promise(new: Shape) -> float:
-            place = name_likeness(old.body.own_name, new.body.own_name) + path_likeness(
-                old.version.path, new.version.path
-            )
-            return overlap(self._features[old], self._features[new]) + 0.3 * place
+            name = name_likeness(old.body.own_name, new.body.own_name)
+            path = path_likeness(old.version.path, new.version.path)
+            return overlap(self._features[old], self._features[new]) + 0.3 * (name + path)
 
         return sorted((new for new in news if may_become(old.kind, new.kind)), key=promise, reverse=True)[:_MOST_RIVALS]
 

@@ -5,7 +5,8 @@ from posixpath import basename, dirname
 
 from sidegraph.anchors.history import History, Step
 from sidegraph.anchors.likeness import Rarity, leaders, path_likeness, stem
-from sidegraph.anchors.versions import Absent, Spot, Versions
+from sidegraph.anchors.shapes import Spot
+from sidegraph.anchors.versions import Absent, Versions
 
 _MOST_RIVALS = 40
 _BAR = 0.6
@@ -50,11 +51,10 @@ class FileSteps:
             one, other = left[dirname(old.path)], came[dirname(new.path)]
             company = len((one & other) - {basename(old.path)}) / len(one)
             content = rarity.likeness(words[old], words[new])
-            return (
-                content + 0.45 * path_likeness(old.path, new.path) + 0.6 * company * (old.blob == new.blob or content)
-            )
+            same_content = 1.0 if old.blob == new.blob else content
+            return content + 0.45 * path_likeness(old.path, new.path) + 0.6 * company * same_content
 
-        scores = {new: score(spot, new) for new in added if score(spot, new) >= _BAR}
+        scores = {new: mine for new in added if (mine := score(spot, new)) >= _BAR}
         free = {new: mine for new, mine in scores.items() if all(score(old, new) <= mine + _MARGIN for old in removed)}
         if stub := changes[spot.path][1]:
             whole = [new for new in leaders(free, _MARGIN) if rarity.likeness(words[spot], words[new]) > 0.7]

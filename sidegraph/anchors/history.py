@@ -14,6 +14,7 @@ from sidegraph.worktree import CODE, Tree
 
 _LIMIT = 20_000
 """How many commits back anything is looked for."""
+_RAW = ("-z", "--raw", "--no-renames", "--no-abbrev")
 
 Changes = dict[str, tuple[str, str]]
 """The old and the new blob id by path. An id is empty where there is no file."""
@@ -48,6 +49,10 @@ class History:
     def mainline(self) -> "Route":
         """From first parent to first parent, so that a merge is one step."""
         return Route(self, [self.uncommitted, *self._first_parents(self._tree.head, set())])
+
+    @cached_property
+    def on_mainline(self) -> set[str]:
+        return {step.parent for step in self.mainline.steps}
 
     def branches_since(self, floor: str) -> "Route":
         """The steps of all merged branches that are no ancestors of a commit. They do not join end to end."""
@@ -129,10 +134,6 @@ class History:
         return digest(encode(repr(self.changes(self.uncommitted))))
 
     @cached_property
-    def on_mainline(self) -> set[str]:
-        return {step.parent for step in self.mainline.steps}
-
-    @cached_property
     def _child(self) -> dict[str, str]:
         """The oldest child of each commit, which keeps to its branch."""
         return {parent: commit for commit, parents in self.parents.items() for parent in parents}
@@ -202,9 +203,6 @@ class Route:
                     folders.add(path)
                     self._touching[path + "/"].append(self._loaded)
             self._loaded += 1
-
-
-_RAW = ("-z", "--raw", "--no-renames", "--no-abbrev")
 
 
 def _key(step: Step) -> str:

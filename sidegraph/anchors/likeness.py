@@ -70,6 +70,11 @@ def stem(path: str) -> str:
     return name.rpartition(".")[0] or name
 
 
+def last_part(name: str) -> str:
+    """`take` of `Till.take`."""
+    return name.rpartition(".")[2]
+
+
 def leaders(scores: Mapping[T, float], margin: float) -> list[T]:
     """The best, with those that are too close to it to call."""
     ranked = sorted(scores, key=lambda each: -scores[each])

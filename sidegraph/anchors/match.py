@@ -10,7 +10,7 @@ from sidegraph.anchors.context import Context
 from sidegraph.anchors.edits import Edits
 from sidegraph.anchors.evidence import Evidence
 from sidegraph.anchors.likeness import leaders, overlap
-from sidegraph.anchors.versions import Shape, Spot
+from sidegraph.anchors.shapes import Shape, Spot
 
 _BARS = (1.3, 1.0, 0.8, 0.66)
 _LEAST_LIKENESS = 0.15
@@ -21,18 +21,15 @@ Scores = dict[Shape, float]
 
 class Matching:
     def __init__(self, edits: Edits, paths: tuple[str, ...]) -> None:
-        self._old, self._new = (
-            [each for path in paths for each in edits.versions[path][side].shapes] for side in (0, 1)
-        )
+        self._old = [shape for path in paths for shape in edits.versions[path][0].shapes]
+        self._new = [shape for path in paths for shape in edits.versions[path][1].shapes]
         self._namesakes = _namesakes(self._old, self._new)
         self._pairs = {
             old: new for old, new in self._namesakes.items() if old.body.text == new.body.text or old.hash == new.hash
         }
         taken = set(self._pairs.values())
-        olds, news = (
-            [old for old in self._old if old not in self._pairs],
-            [new for new in self._new if new not in taken],
-        )
+        olds = [old for old in self._old if old not in self._pairs]
+        news = [new for new in self._new if new not in taken]
         self._evidence = Evidence(edits, olds, news)
         self._options = {old: self._evidence.shortlist(old) for old in olds}
         self._keep_namesakes()
@@ -56,20 +53,24 @@ class Matching:
 
     def _keep_namesakes(self) -> None:
         """One that kept its name is the same, unless its body plainly lives on elsewhere or another's took over."""
-        likeness = self._evidence.likeness
         edited = {old: new for old, new in self._namesakes.items() if old not in self._pairs}
-        kept = {shape: likeness(*pair) for pair in edited.items() for shape in pair}
+        kept = {shape: self._evidence.likeness(*pair) for pair in edited.items() for shape in pair}
         displaced = set()
         for old, options in self._options.items():
             for new in options:
-                swapped = old in kept and new in kept and old.body.symbol.line == new.body.symbol.line
-                telling = not _is_slight(old) or (swapped and old.kind != "constant")
-                if (old in kept or new in kept) and telling and new.parent is not edited.get(old, new):
-                    own = max(kept.get(old, 0), kept.get(new, 0))
-                    bar = 0.5 if old.body.own_name == new.body.own_name else 0.7
-                    if likeness(old, new) > max(own + 0.25, bar) or (old.hash == new.hash and own < 1):
-                        displaced |= {old, new}
+                nested_in_namesake = old in edited and new.parent is edited[old]
+                if (old in kept or new in kept) and not nested_in_namesake and self._displaces(old, new, kept):
+                    displaced |= {old, new}
         self._pairs |= {old: new for old, new in edited.items() if displaced.isdisjoint((old, new))}
+
+    def _displaces(self, old: Shape, new: Shape, kept: Scores) -> bool:
+        """Whether the two are far more alike than either is to its namesake, which is what `kept` holds."""
+        swapped = old in kept and new in kept and old.body.symbol.line == new.body.symbol.line
+        if _is_slight(old) and (not swapped or old.kind == "constant"):
+            return False
+        own = max(kept.get(old, 0), kept.get(new, 0))
+        bar = 0.5 if old.body.own_name == new.body.own_name else 0.7
+        return self._evidence.likeness(old, new) > max(own + 0.25, bar) or (old.hash == new.hash and own < 1)
 
     def _score_all(self) -> dict[Shape, Scores]:
         context, taken = Context(self._pairs, self._old, self._new), set(self._pairs.values())
@@ -86,9 +87,11 @@ class Matching:
         named, scope = old.body.own_name == new.body.own_name, context.same_scope(old, new)
         trust = min(1.0, 0.6 + min(len(old.tokens), len(new.tokens)) / 75)  # Short bodies are alike by chance.
         if not (named and scope == 1):
-            linked = named or self._evidence.renamed(old, new) or context.shared_members(old, new)
-            substance = overlap(old.features, new.features) * trust**2  # Without the syntax that all definitions share.
-            if body < _LEAST_LIKENESS or substance < (0.04 if linked else 0.22):
+            vouched = self._evidence.renamed(old, new) or context.shared_members(old, new)
+            telling = overlap(old.features, new.features) * trust**2  # Without the syntax that all definitions share.
+            if body < _LEAST_LIKENESS or telling < (0.04 if named or vouched else 0.22):
+                return 0.0
+            if not vouched and self._evidence.unrelated(old, new):
                 return 0.0
         return trust * body + self._evidence.support(old, new) + 0.2 * scope + 0.15 * context.same_position(old, new)
 

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from sidegraph.anchors import METHOD
+from sidegraph.anchors.likeness import last_part
+from sidegraph.anchors.shapes import Shape, Version
 from sidegraph.anchors.sketch import Sketch
-from sidegraph.anchors.versions import Shape, Version
 from sidegraph.git import encode
 from sidegraph.model.anchor import Anchor
 
@@ -37,7 +38,7 @@ class Wanted(NamedTuple):
 
     @property
     def own_name(self) -> str:
-        return self.name.rpartition(".")[2]
+        return last_part(self.name)
 
 
 def recognise(wanted: Wanted, version: Version) -> Shape | None:
@@ -77,6 +78,9 @@ def namesakes(wanted: Wanted, version: Version) -> list[Shape]:
 
 def _renumbered(wanted: Wanted, version: Version) -> list[Shape]:
     """Equal headings are numbered from the top, so each release renames every `fixed-N` of a changelog."""
-    title = wanted.name.rstrip("0123456789").removesuffix("-")
-    headings = (shape for shape in version.shapes if shape.name.rstrip("0123456789").removesuffix("-") == title)
+    headings = (shape for shape in version.shapes if _unnumbered(shape.name) == _unnumbered(wanted.name))
     return [shape for shape in headings if shape.tokens and shape.hash == wanted.hash]
+
+
+def _unnumbered(slug: str) -> str:
+    return slug.rstrip("0123456789").removesuffix("-")

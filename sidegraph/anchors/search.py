@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from functools import cache, cached_property, partial
 
 from sidegraph.anchors.evidence import may_become
-from sidegraph.anchors.likeness import leaders, name_likeness, nearest_first, overlap, path_likeness
+from sidegraph.anchors.likeness import last_part, leaders, name_likeness, nearest_first, overlap, path_likeness
 from sidegraph.anchors.recognise import Wanted, namesakes
+from sidegraph.anchors.shapes import Shape, Spot, Version
 from sidegraph.anchors.sketch import Sketch, codes, digest
 from sidegraph.anchors.steps import may_move
-from sidegraph.anchors.versions import Absent, Shape, Spot, Version, Versions
+from sidegraph.anchors.substance import unrelated_to_sketch
+from sidegraph.anchors.versions import Absent, Versions
 from sidegraph.git import encode
 from sidegraph.model.anchor import Anchor
 from sidegraph.worktree import read_file
@@ -29,23 +31,19 @@ class Search:
         self._source = cache(self._read_source)
 
     def symbol(self, anchor: Anchor, paths: list[str]) -> list[Spot]:
-        """Looks in the files with the most similar paths, and in the nearest others that mention its name."""
         wanted, own = Wanted.of(anchor), anchor["path"]
-        stayed = own in self._files and self._has_stayed(anchor)
-        paths = [own] if stayed else nearest_first(own, [path for path in paths if may_move(own, path)])
-        name = encode(wanted.own_name)
-        mentioning = [path for path in paths[_NEAREST_FILES:_MOST_FILES] if name in self._source(path)]
         scores: dict[Spot, float] = {}
         definers = 0
-        for path in paths[:_NEAREST_FILES] + mentioning[:_NEAREST_FILES]:
+        for path in self._worth_parsing(anchor, paths):
             with contextlib.suppress(Absent):
                 key = ("resembles", own, wanted, anchor["kind"], own in self._files, path, self._files[path])
                 defines, rows = self._versions.remember(path, key, partial(self._scores, anchor, path))
                 scores |= {Spot._make(spot): score for spot, score in rows}
                 definers += defines
         for spot in scores:
-            if definers > 1 and spot.symbol != wanted.name and _last(spot.symbol or "") == wanted.own_name:
-                scores[spot] -= _COMMON_NAME * (spot.path != own)
+            in_other_container = spot.symbol != wanted.name and last_part(spot.symbol or "") == wanted.own_name
+            if definers > 1 and in_other_container and spot.path != own:
+                scores[spot] -= _COMMON_NAME
         return leaders({spot: score for spot, score in scores.items() if score >= _BAR}, _MARGIN)
 
     def file(self, anchor: Anchor, paths: list[str]) -> list[Spot]:
@@ -56,7 +54,8 @@ class Search:
         likeness = {path: 1.0 for path in paths if self._files[path] == anchor.get("blob")}
         if sketch.samples and not likeness:
             likeness = {each.path: sketch.likeness(each.features) for each in self._read(paths[:_NEAREST_FILES])}
-        trust = min(1.0, len(sketch.samples) / 3) if sketch.samples or anchor.get("hash") == digest(b"") else 1.0
+        known_by_id_alone = not sketch.samples and anchor.get("hash") != digest(b"")
+        trust = 1.0 if known_by_id_alone else min(1.0, len(sketch.samples) / 3)
         scores = {path: trust * alike + 0.4 * path_likeness(own, path) for path, alike in likeness.items()}
         best = leaders({path: score for path, score in scores.items() if not sketch.rules_out(path)}, _MARGIN)
         return [Spot(path, self._files[path]) for path in best if scores[path] >= _BAR]
@@ -78,6 +77,15 @@ class Search:
             while folder := folder.rpartition("/")[0]:
                 inside[folder].append(path[len(folder) + 1 :])
         return {folder: codes(names) for folder, names in inside.items()}
+
+    def _worth_parsing(self, anchor: Anchor, paths: list[str]) -> list[str]:
+        """The files with the most similar paths, and the nearest others that mention the symbol's name."""
+        own, name = anchor["path"], encode(Wanted.of(anchor).own_name)
+        if own in self._files and self._has_stayed(anchor):
+            return [own]
+        paths = nearest_first(own, [path for path in paths if may_move(own, path)])
+        mentioning = [path for path in paths[_NEAREST_FILES:_MOST_FILES] if name in self._source(path)]
+        return paths[:_NEAREST_FILES] + mentioning[:_NEAREST_FILES]
 
     def _read(self, paths: list[str]) -> Iterator[Version]:
         for path in paths:
@@ -115,10 +123,10 @@ class Search:
             if may_become(anchor["kind"], shape.kind)
             and not (may_be_own_file and sketch.rules_out(shape.label(wanted.hash)))
         }
-        for namesake in namesakes(wanted, version)[:1] if path == own else ():
-            if namesake in scores and (namesake.params == wanted.params or sketch.likeness(namesake.features) > 0.15):
-                scores[namesake] = max(scores[namesake], _NAMESAKE)
-        defines = any(_last(shape.name) == wanted.own_name for shape in version.shapes)
+        namesake = next(iter(namesakes(wanted, version)), None) if path == own else None
+        if namesake in scores and (namesake.params == wanted.params or sketch.likeness(namesake.features) > 0.15):
+            scores[namesake] = max(scores[namesake], _NAMESAKE)
+        defines = any(last_part(shape.name) == wanted.own_name for shape in version.shapes)
         return defines, [(tuple(shape.spot), score) for shape, score in scores.items() if score >= _BAR]
 
     def _score(self, anchor: Anchor, wanted: Wanted, sketch: Sketch, shape: Shape) -> float:
@@ -129,11 +137,9 @@ class Search:
         place = 1.0 if path == own else path_likeness(own, path) * (0.8 if may_be_renamed else 0.2)
         if body < 0.5 - 0.3 * place - 0.2 * (shape.name == wanted.name):
             return 0.0
+        if name != new_name and unrelated_to_sketch(sketch, shape):
+            return 0.0
         score = body * min(1.0, 0.55 + len(sketch.samples) / 50) + 0.35 * name_likeness(name, new_name)
         score += place * (0.15 + 0.15 * name_likeness(container, new_container))
         score += 0.2 * overlap(sketch.surroundings, shape.surroundings)
         return score + 0.05 * (shape.params == wanted.params != "") + 0.1 * (body == 1 and sketch.is_sample)
-
-
-def _last(name: str) -> str:
-    return name.rpartition(".")[2]

@@ -1,13 +1,15 @@
 """What became of a symbol in one step of history."""
 
 from functools import lru_cache
+from typing import Any
 
 from sidegraph.anchors.edits import Edits
 from sidegraph.anchors.history import History, Step
 from sidegraph.anchors.likeness import overlap, stem
 from sidegraph.anchors.match import Matching
 from sidegraph.anchors.recognise import Wanted, namesakes, recognise
-from sidegraph.anchors.versions import Shape, Spot, Version, Versions
+from sidegraph.anchors.shapes import Shape, Spot, Version
+from sidegraph.anchors.versions import Versions
 from sidegraph.git import encode
 from sidegraph.graph.language import language_for
 
@@ -35,9 +37,10 @@ class SymbolSteps:
         return self._versions.spots(spot.path, key, lambda: self._arrivals(step, spot, anywhere))
 
     def _plainly_in(self, spot: Spot, path: str, blob: str) -> list[Spot]:
-        wanted = self._versions.remember(
-            spot.path, ("wanted", spot), lambda: (*Wanted.like(self._versions.shape(spot)),)
-        )
+        def describe() -> tuple[Any, ...]:
+            return tuple(Wanted.like(self._versions.shape(spot)))
+
+        wanted = self._versions.remember(spot.path, ("wanted", spot), describe)
         found = recognise(Wanted._make(wanted), self._versions.at(path, blob))
         return [found.spot] if found else []
 
@@ -62,9 +65,9 @@ class SymbolSteps:
         if spot.path in changes and (restored := self._plainly_in(spot, spot.path, changes[spot.path][1])):
             return restored
         old, at = self._versions.shape(spot), self._versions.at
-        paths = [path for path in changes if may_move(spot.path, path)]
         if not anywhere or len(old.tokens) < _TOO_SHORT_TO_TELL:
             return []
+        paths = [path for path in changes if may_move(spot.path, path)]
         return [new.spot for path in paths for new in _new_copies(old, *(at(path, blob) for blob in changes[path]))]
 
 

@@ -8,25 +8,13 @@ from functools import cache
 
 from sidegraph.graph.facts import Body
 
-_OWN_NAME, _NEW_LINE, _DEDENT = "<name>", "<line>", "<out>"
+OWN_NAME, _NEW_LINE, _DEDENT = "<name>", "<line>", "<out>"
 _OPENERS, _CLOSERS = frozenset("([{"), frozenset(")]}")
 _SCRIPTS = frozenset({"javascript", "typescript"})
-_OWN_RECEIVERS = frozenset({"self", "this", "cls", "Self", _OWN_NAME})
-_BLOCK_WORDS = {
-    "if",
-    "elif",
-    "else",
-    "for",
-    "while",
-    "try",
-    "except",
-    "finally",
-    "with",
-    "def",
-    "class",
-    "match",
-    "case",
-}
+_OWN_RECEIVERS = frozenset({"self", "this", "cls", "Self", OWN_NAME})
+_BLOCK_WORDS = frozenset((
+    "if", "elif", "else", "for", "while", "try", "except", "finally", "with", "def", "class", "match", "case",
+))  # fmt: skip
 # Formatters add and drop round brackets around a whole value, and in Python around a whole side of a statement.
 _BEFORE_SIDE = frozenset({"=", ":", "return", "yield", "for", "import", "del", "with", _NEW_LINE, _DEDENT})
 _AFTER_SIDE = frozenset({"=", ":", "in", _NEW_LINE, _DEDENT})
@@ -69,7 +57,7 @@ def _split(text: str, language: str) -> list[str]:
 
 @cache
 def _pattern(language: str) -> re.Pattern[str]:
-    word = _SHELL_WORD if language == "bash" else r"[\w$]+|[=!<>:]=" if language == "python" else r"[\w$]+"
+    word = {"bash": _SHELL_WORD, "python": r"[\w$]+|[=!<>:]="}.get(language, r"[\w$]+")
     single = _SINGLE if language in _SCRIPTS or language in ("python", "ruby", "php") else _CHARACTER
     return re.compile(rf"{word}|\\?\n\s*|{_DOUBLE}|{single}|`(?:\\.|[^`\\])*`|=>|\S", re.DOTALL)
 
@@ -176,7 +164,7 @@ def _without_own_name(found: list[str], body: Body, language: str) -> list[str]:
     for at in places[1:] if len(spelled) == 1 else ():
         receiver = found[at - 2] if found[at - 1] == "." else "self"
         if receiver in _OWN_RECEIVERS and (body.symbol.kind == "class" or found[at + 1 : at + 2] == ["("]):
-            found[at] = _OWN_NAME
+            found[at] = OWN_NAME
     containers = body.symbol.name.split(".")[:-1]  # As in `Till::take` and `func (t *Till) take`.
-    head = [_OWN_NAME if token in containers else token for token in found[: places[0]]]
-    return [*head, _OWN_NAME, *found[places[0] + len(spelled) :]]
+    head = [OWN_NAME if token in containers else token for token in found[: places[0]]]
+    return [*head, OWN_NAME, *found[places[0] + len(spelled) :]]

@@ -1,24 +1,23 @@
 """Follow one anchor whose file changed, by the strongest evidence that there is."""
 
 import contextlib
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable
 
 from sidegraph.anchors.files import FileSteps
+from sidegraph.anchors.folders import folder_successors
 from sidegraph.anchors.history import History
+from sidegraph.anchors.likeness import last_part
 from sidegraph.anchors.recognise import Wanted, recognise
 from sidegraph.anchors.search import Search
+from sidegraph.anchors.shapes import Spot
 from sidegraph.anchors.sketch import Sketch
 from sidegraph.anchors.steps import SymbolSteps
-from sidegraph.anchors.versions import Absent, Spot, Versions
+from sidegraph.anchors.versions import Absent, Versions
 from sidegraph.anchors.walk import MOST_CANDIDATES, Outcome, Walker
 from sidegraph.cache import Cache
 from sidegraph.git import encode
 from sidegraph.graph.extract import language_of
 from sidegraph.model.anchor import Anchor, Candidate, Place
-
-_FOLDER_WITNESSES = 24
 
 
 class Tracker:
@@ -66,7 +65,7 @@ class Tracker:
     def _by_history(self, anchor: Anchor) -> Outcome | None:
         """From a version in which it is plainly there."""
         history, path, floor = self._history, anchor["path"], anchor.get("commit", "")
-        walker = Walker(history, self._symbols if anchor.get("symbol") else self._files, floor)
+        walker = self._walker(anchor)
         positions: Iterable[int] = history.mainline.back(path, floor)
         if floor in history.on_mainline:  # The version that was anchored is the likeliest.
             positions = reversed(list(positions))
@@ -105,27 +104,28 @@ class Tracker:
     def _found(self, spot: Spot) -> Place:
         if spot.symbol:
             return Place("found", spot.path, spot.symbol, spot.line, spot.end_line, spot.hash)
+        versions = self._versions
         try:
-            at = self._versions.at
-            found = self._versions.remember("", ("hash", spot.blob), lambda: at(spot.path, spot.blob).hash)
+            found = versions.remember("", ("hash", spot.blob), lambda: versions.at(spot.path, spot.blob).hash)
         except Absent:
-            found = ""
+            return Place("found", spot.path)
         return Place("found", spot.path, hash=found or None)
 
     def _is_being_typed(self, last: Spot) -> bool:
         """Whether a syntax error may be all that hides it. Some files never parse, so that alone is too little."""
         if not last.symbol or last.path not in self._tree.files or not language_of(last.path):
             return False
+        name, uncommitted = encode(last_part(last.symbol)), last.path in self._tree.dirty
 
         def is_hidden() -> bool:
             today = self._versions.today(last.path)
-            named = encode((last.symbol or "").rpartition(".")[2]) in today.source
+            named = name in today.source
             if not today.readable or (named and not today.shapes):
                 return True
             was_whole = bool(last.blob) and not self._versions.at(last.path, last.blob).broken
-            return today.broken and (last.path in self._tree.dirty) + named + was_whole >= 2
+            return today.broken and sum((uncommitted, named, was_whole)) >= 2
 
-        key = ("hidden", last, self._tree.files[last.path], last.path in self._tree.dirty)
+        key = ("hidden", last, self._tree.files[last.path], uncommitted)
         try:
             return self._versions.remember(last.path, key, is_hidden)
         except Absent:
@@ -144,36 +144,16 @@ class Tracker:
         return path
 
     def _folder(self, anchor: Anchor) -> Place:
-        """A folder is where most of its files went."""
-        folder = anchor["path"]
-        try:
-            witnesses = list(islice(self._departures(anchor), _FOLDER_WITNESSES))
-        except Absent:
-            witnesses = []
-        votes = Counter(home for home in witnesses if home).most_common(MOST_CANDIDATES)
-        if votes and votes[0][1] * 3 >= len(witnesses):
-            homes = [home for home, count in votes if count * 2 > votes[0][1]]
-        else:
-            homes = [] if witnesses else self._search.folder(anchor)[:MOST_CANDIDATES]
-        trail = (Candidate(path=folder, symbol=None, line=None),)
+        homes = folder_successors(anchor, self._walker(anchor), self._search)
+        trail = (Candidate(path=anchor["path"], symbol=None, line=None),)
         if len(homes) == 1:
             return Place("found", homes[0], trail=trail)
         candidates = tuple(Candidate(path=home, symbol=None, line=None) for home in homes)
-        return Place(
-            "ambiguous" if homes else "lost", self._last_home(Spot(folder, "")), candidates=candidates, trail=trail
-        )
+        last_home = self._last_home(Spot(anchor["path"], ""))
+        return Place("ambiguous" if homes else "lost", last_home, candidates=candidates, trail=trail)
 
-    def _departures(self, anchor: Anchor) -> Iterator[str]:
-        """For each file that left a folder, last first: the folder that now stands in its stead, or nothing."""
-        prefix, route, floor = anchor["path"] + "/", self._history.mainline, anchor.get("commit", "")
-        walker = Walker(self._history, self._files, floor)
-        for position in islice(route.back(prefix, floor), _FOLDER_WITNESSES):
-            changes = self._history.changes(route.steps[position])
-            gone = [Spot(path, old) for path, (old, new) in changes.items() if not new and path.startswith(prefix)]
-            for spot in gone[:: len(gone) // _FOLDER_WITNESSES + 1]:
-                outcome = walker.walk(route, position + 1, spot)
-                depth = spot.path.count("/") - prefix.count("/") + 1
-                yield "/".join(outcome.spots[0].path.split("/")[:-depth]) if outcome.sure else ""
+    def _walker(self, anchor: Anchor) -> Walker:
+        return Walker(self._history, self._symbols if anchor.get("symbol") else self._files, anchor.get("commit", ""))
 
 
 def _recorded(anchor: Anchor) -> Spot:

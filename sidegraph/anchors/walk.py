@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from sidegraph.anchors.files import FileSteps
 from sidegraph.anchors.history import History, Route, Step
+from sidegraph.anchors.shapes import Spot
 from sidegraph.anchors.steps import SymbolSteps
-from sidegraph.anchors.versions import Spot
 
 MOST_CANDIDATES = 5
 _NEARBY_STEPS = 5
@@ -39,13 +39,10 @@ class Walker(NamedTuple):
             position, step = later[kept], route.steps[later[kept]]
             found = self.steps.stays(spot, self.history.changes(step)[spot.path][1])
             if not found:
-                found = self.steps.successors(step, spot)
-                if len(found) != 1:
-                    found = self._through_branch(step, spot) or found
-                if not found:
-                    position, found = self._elsewhen(route, position, spot, trail)
-                    local = False
-                local = local and position > 0
+                found = self._successors(step, spot)
+                local = local and position > 0 and bool(found)
+            if not found:
+                position, found = self._elsewhen(route, position, spot, trail)
             if [(each.path, each.symbol) for each in found] != [(spot.path, spot.symbol)]:
                 trail.append(spot)
             if len(found) != 1:
@@ -69,6 +66,10 @@ class Walker(NamedTuple):
             else:
                 end, stride = reach - 1, stride // 2
         return kept, last
+
+    def _successors(self, step: Step, spot: Spot) -> list[Spot]:
+        found = self.steps.successors(step, spot)
+        return found if len(found) == 1 else self._through_branch(step, spot) or found
 
     def _through_branch(self, step: Step, spot: Spot) -> list[Spot]:
         """What is too much change for one merge may be plain commit by commit."""

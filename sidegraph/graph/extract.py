@@ -108,7 +108,8 @@ def _cache_key(path: str, blob: str) -> str:
 
 def _normal(source: bytes) -> bytes:
     """Valid UTF-8, since a query's `#match?` raises on anything else."""
-    return source.decode("utf-8-sig", errors="replace").encode().replace(b"\r\n" if b"\n" in source else b"\r", b"\n")
+    line_end = b"\r\n" if b"\n" in source else b"\r"
+    return source.decode("utf-8-sig", errors="replace").encode().replace(line_end, b"\n")
 
 
 def _reason_to_skip(language: Language, source: bytes) -> str:

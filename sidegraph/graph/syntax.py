@@ -17,21 +17,9 @@ Captures = dict[str, list[Node]]
 
 DEFINITIONS = ("class", "function", "method", "constant", "namespace", "scope")
 _ROLES = (
-    "module",
-    "import",
-    "dynamic",
-    "types",
-    "package",
-    "call",
-    "variable",
-    "base",
-    "reference",
-    "shadow",
-    "private",
-    "export",
-    "comment",
-    "doc",
-)
+    "module", "import", "dynamic", "types", "package", "call", "variable", "base", "reference", "shadow", "private",
+    "export", "comment", "doc",
+)  # fmt: skip
 _OUTLINE = ("definition", "comment", "doc")
 _DEEPEST = 200
 _MOST_DEFINITIONS = 20_000
@@ -83,6 +71,13 @@ def parse(language: Language, source: bytes, *, outline_only: bool = False) -> S
     return Syntax(source, matches, query, root.has_error)
 
 
+def dotted(name: str) -> str:
+    name = " ".join(name.split()).strip("\"'`")
+    if "operator" not in name:
+        name = name.replace("?.", ".").replace("->", ".")
+    return name.replace("::", ".").replace("\\", ".").replace(" .", ".").strip(".") or name
+
+
 def _tree(grammar: tree_sitter.Language, source: bytes, late: Callable[..., bool]) -> tree_sitter.Tree:
     parser = tree_sitter.Parser(grammar)
     if len(source) < _UNWATCHED_BYTES:
@@ -111,10 +106,3 @@ def _compile(
 def _roles(pattern: bytes) -> list[str]:
     names = set(re.findall(r"@([\w.]+)", pattern.decode()))
     return [role for role in _ROLES if role in names] + ["definition"] * (not names.isdisjoint(DEFINITIONS))
-
-
-def dotted(name: str) -> str:
-    name = " ".join(name.split()).strip("\"'`")
-    if "operator" not in name:
-        name = name.replace("?.", ".").replace("->", ".")
-    return name.replace("::", ".").replace("\\", ".").replace(" .", ".").strip(".") or name

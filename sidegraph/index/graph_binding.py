@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from sidegraph.database import Database
+from sidegraph.database import Database, Row
 from sidegraph.graph.facts import Call, Facts, Symbol
 
 _MOST_NAMESAKES = 20
@@ -35,7 +35,8 @@ class Source:
         self.path = path
         self._db = db
         rows = db.rows("SELECT family, implicit_self, lexical, facts FROM facts WHERE path = ?", path)
-        self.family, self.implicit_self, self.lexical, packed = rows[0] if rows else ("", False, False, None)
+        row: Row = rows[0] if rows else ("", False, False, None)
+        self.family, self.implicit_self, self.lexical, packed = row
         self._facts = Facts(*marshal.loads(packed)) if packed else Facts()
         self.exports = self._facts.exports
 
@@ -96,8 +97,9 @@ class Binder:
         scope, (first, _, rest) = source.holder(call), call.receiver.partition(".")
         if first in ("self", "super"):
             own = Thing(source.path, _class_around(source, scope))
-            holders = [] if rest or not own.name else [own] if first == "self" else self._bases(own)
-            return self._first_member(holders, call.name)
+            if rest or not own.name:
+                return []
+            return self._first_member([own] if first == "self" else self._bases(own), call.name)
         return self._lookup(source, scope, f"{call.receiver}.{call.name}" if call.receiver else call.name)
 
     def _lookup(self, source: Source, scope: str, dotted: str) -> list[Thing]:
@@ -190,12 +192,15 @@ class Binder:
         paths = sorted({path for path, found, _ in self._named(source.family, name) if found == qualified})
         paths = [path for path in paths if not self.source(path).symbol(owner)]
         beside = [path for path in paths if path.rpartition("/")[0] == source.path.rpartition("/")[0]]
-        return [Thing(path, qualified, bool(beside)) for path in beside or paths] if len(beside or paths) == 1 else []
+        homes = beside or paths
+        return [Thing(homes[0], qualified, sure=bool(beside))] if len(homes) == 1 else []
 
     def _guess(self, source: Source, call: Call) -> list[Thing]:
         """The only symbol of that name, or the only one in the files that the caller imports."""
-        kinds = ("method",) if call.receiver else ("function", "method") if source.implicit_self else ("function",)
-        hopeless = (call.receiver == "super" or call.name in _BUILT_IN) if call.receiver else source.lexical
+        if call.receiver:
+            hopeless, kinds = call.receiver == "super" or call.name in _BUILT_IN, {"method"}
+        else:
+            hopeless, kinds = source.lexical, {"function", "method"} if source.implicit_self else {"function"}
         if hopeless or len(namesakes := self._named(source.family, call.name)) > _MOST_NAMESAKES:
             return []
         options = {(path, name) for path, name, kind in namesakes if kind in kinds}

@@ -2,7 +2,7 @@ import pytest
 
 from sidegraph.anchors.drift import changes, drifted
 from sidegraph.anchors.follow import follow
-from sidegraph.anchors.versions import Version
+from sidegraph.anchors.shapes import Version
 from tests.anchors.support import PAY, REFUND, TAKE, anchor, opened, place
 
 

@@ -209,3 +209,29 @@ def test_odd_fields_reach_neither_git_nor_the_disk(shop, kind, odd):
     }
     assert place(shop, odd_anchor | fields).state == "lost"
     assert shop.git("status", "--porcelain") == ""
+
+
+FEE = {
+    "Pay.java": "class {owner} {{\n  public int {name}(int amount) {{\n    return {work};\n  }}\n}}\n",
+    "pay.go": "package shop\n\nfunc (t *{owner}) {name}(amount int) int {{\n\treturn {work}\n}}\n",
+    "pay.kt": "class {owner} {{\n  fun {name}(amount: Int): Int = {work}\n}}\n",
+    "pay.py": "class {owner}:\n    def {name}(self, amount):\n        return {work}\n",
+    "pay.rb": "class {owner}\n  def {name}(amount)\n    {work}\n  end\nend\n",
+    "pay.rs": "impl {owner} {{\n    pub fn {name}(&self, amount: i32) -> i32 {{\n        {work}\n    }}\n}}\n",
+    "pay.ts": "class {owner} {{\n  {name}(amount: number): number {{\n    return {work};\n  }}\n}}\n",
+}
+
+
+@pytest.mark.parametrize("path", FEE)
+def test_a_shared_signature_makes_no_successor(repo, tmp_path, path):
+    repo.commit({path: FEE[path].format(owner="Till", name="fee", work="percent(amount, 3)")})
+    fee = anchor(repo, f"{path}::Till.fee")
+    repo.commit({path: FEE[path].format(owner="Till", name="levy", work="percent(amount, 4)")})
+    assert where(repo, fee) == f"drifted {path}::Till.levy"
+
+    repo.git("reset", "--hard", "HEAD~")
+    in_its_place = FEE[path].format(owner="Till", name="points", work="loyalty(amount, 3)")
+    namesake = FEE[path].format(owner="School", name="fee", work="tuition(amount)")
+    repo.commit({path: in_its_place, f"school/term{path[3:]}": namesake})
+    assert where(repo, fee) == f"lost {path}"
+    assert where(repo.clone(tmp_path / "shallow", "--depth=1"), fee) == f"lost {path}"

@@ -114,4 +114,6 @@ def _package_part(name: str, *, whole: bool) -> str:
     """By convention, the parts in lower case before a type's name, or else all but a member's name."""
     parts = name.split(".")
     lower = list(takewhile(lambda part: not part[:1].isupper(), parts))
-    return ".".join(lower if 0 < len(lower) < len(parts) else parts if whole else parts[:-1]) or name
+    if 0 < len(lower) < len(parts):
+        return ".".join(lower)
+    return name if whole else name.rpartition(".")[0] or name

@@ -122,12 +122,16 @@ def _include(repository: Repository, path: str, item: Import) -> Iterator[Link]:
     if candidates := (usual if standard else usual or matches):
         sure = len(matches) == 1 and (join("include", header) in usual if standard else bool(usual))
         yield from choose(path, item, candidates, sure=sure)
-    elif system or (
-        "/" in header and not any(repository.is_folder(join(root, header.partition("/")[0])) for root in roots)
-    ):
+    elif system or _is_foreign(repository, header, roots):
         yield Link(item, "package", header)
     else:
         yield Link(item, "unresolved")
+
+
+def _is_foreign(repository: Repository, header: str, roots: set[str]) -> bool:
+    """Whether it starts with a folder that no root has, as `gtest/gtest.h` does."""
+    top, slash, _ = header.partition("/")
+    return bool(slash) and not any(repository.is_folder(join(root, top)) for root in roots)
 
 
 _LANGUAGE = Language(

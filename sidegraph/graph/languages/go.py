@@ -61,7 +61,10 @@ def _resolve(repository: Repository, path: str, facts: Facts) -> Iterator[Link]:
         used.setdefault(first, []).append(member)
     for item in facts.imports:
         kind, to = repository.memo(_locate, repository.nearest(path, "go.mod"), item.module)
-        yield from _into(repository, item, kind, to, used) if kind != "package" else [_outside(item)]
+        if kind == "package":
+            yield _outside(item)
+        else:
+            yield from _into(repository, item, kind, to, used)
     siblings = repository.memo(_declared, folder_of(path), path.endswith("_test.go"))
     own = {name for _, name in facts.declares}
     for name, line in facts.references:

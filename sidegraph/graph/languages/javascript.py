@@ -83,6 +83,7 @@ _TYPESCRIPT = f"""
 (public_field_definition name: (_) @variable type: {_TYPE})
 (public_field_definition name: (_) @variable value: (new_expression constructor: (_) @type))
 """
+_TYPE_STATEMENT = r"(?:im|ex)port\s+type\s*(?:[{*]|\s(?!from\b)\w)"
 
 
 def _imports(node: "Node") -> Iterator[Import]:
@@ -102,10 +103,11 @@ def _imports(node: "Node") -> Iterator[Import]:
             if name := unquoted(specifier.child_by_field_name("name")):
                 names.append((name, unquoted(specifier.child_by_field_name("alias")) or name))
                 typed.append(specifier.children[0].type == "type")
-    type_only = re.match(r"(?:im|ex)port\s+type\s*(?:[{*]|\s(?!from\b)\w)", text(node)) or 0 < len(names) == sum(typed)
+    every_name_typed = bool(names) and sum(typed) == len(names)
+    type_only = every_name_typed or bool(re.match(_TYPE_STATEMENT, text(node)))
     for part in parts:
         if part.type == "string":
-            yield Import(unquoted(part), tuple(names), line(node), bool(type_only))
+            yield Import(unquoted(part), tuple(names), line(node), type_only)
 
 
 def _loaded(call: "Node") -> Import:

@@ -74,7 +74,9 @@ def _leaves(node: "Node | None") -> Iterator[tuple[list[str], str, "Node"]]:
             renamed = node.type == "use_as_clause"
             path = prefix + _parts(node.child_by_field_name("path") if renamed else node)
             alias = "*" if node.type == "use_wildcard" else text(node.child_by_field_name("alias"))
-            if path := path[:-1] if path[1:] and path[-1] == "self" else path:
+            if len(path) > 1 and path[-1] == "self":
+                path.pop()
+            if path:
                 yield path, alias, node
 
 

@@ -1,0 +1,142 @@
+"""One version of a file and the symbols in it, in the forms in which they are compared."""
+
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from sidegraph.anchors.sketch import codes, digest, line_features, telling_features
+from sidegraph.anchors.tokens import tokens
+from sidegraph.git import encode
+from sidegraph.graph.extract import language_of, outline
+from sidegraph.graph.facts import Body, Outline
+
+
+class Spot(NamedTuple):
+    """A file or a symbol in one version of that file."""
+
+    path: str
+    blob: str
+    symbol: str | None = None
+    params: str = ""
+    line: int | None = None
+    end_line: int | None = None
+    hash: str | None = None
+
+
+class Shape:
+    """A symbol, ready to be compared."""
+
+    def __init__(self, version: "Version", body: Body, parent: "Shape | None", indented: bool) -> None:
+        self.version, self.body, self.parent = version, body, parent
+        self.name, self.kind, self.params = body.symbol.name, body.symbol.kind, body.symbol.params
+        self._indented = indented
+
+    @cached_property
+    def tokens(self) -> list[str]:
+        return tokens(self.body, self.version.language or "", self._indented)
+
+    @cached_property
+    def hash(self) -> str:
+        return digest(encode("\0".join(self.tokens)))
+
+    @cached_property
+    def features(self) -> frozenset[int]:
+        return codes(telling_features(self.tokens) or [self.hash])
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """A rough likeness takes these, which cost far less than tokens."""
+        return frozenset(re.findall(r"\w+", self.body.text))
+
+    @cached_property
+    def size(self) -> int:
+        return sum(map(len, self.body.text.split()))
+
+    @cached_property
+    def lines(self) -> frozenset[bytes]:
+        return _lines(encode(self.body.text))
+
+    @cached_property
+    def surroundings(self) -> frozenset[int]:
+        """Codes of its neighbours' names, and of a sample of the comments' words."""
+        row = [each for each in self.version.shapes if each.parent is self.parent]
+        at = row.index(self)
+        before = row[at - 1].body.own_name if at else ""
+        after = row[at + 1].body.own_name if at + 1 < len(row) else ""
+        comments = sorted(codes(self.body.comments.split("\n")) - codes([""]))[:3]
+        return codes([f"<{before}", f">{after}"]) | frozenset(comments)
+
+    @property
+    def signature(self) -> str:
+        return f"{self.name}({self.params})"
+
+    @property
+    def spot(self) -> Spot:
+        symbol = self.body.symbol
+        return Spot(
+            self.version.path, self.version.blob, self.name, self.params, symbol.line, symbol.end_line, self.hash
+        )
+
+    def label(self, other_hash: str | None) -> str:
+        """How an anchor with that hash knows it. If it takes over that anchor's body, it is no longer the same."""
+        return f"{self.signature} {self.hash == other_hash}"
+
+    @property
+    def overloads(self) -> list["Shape"]:
+        return [each for each in self.version.shapes if each.name == self.name and each.params != self.params]
+
+    def peers(self, ratio: float) -> list["Shape"]:
+        """The others in its file that are of about its size."""
+        least, most = self.size / ratio, self.size * ratio
+        return [each for each in self.version.shapes if each is not self and least < each.size < most]
+
+    def is_at(self, spot: Spot) -> bool:
+        own = (self.version.path, self.name, self.params, self.body.symbol.line)
+        return own == (spot.path, spot.symbol, spot.params, spot.line)
+
+
+class Version:
+    def __init__(self, path: str, blob: str, source: bytes | None) -> None:
+        self.path, self.blob, self.source = path, blob, (source or b"").replace(b"\r\n", b"\n")
+        self.readable = source is not None
+        self.language = language_of(path)
+
+    @cached_property
+    def shapes(self) -> list[Shape]:
+        bodies, _, indented = self._outline
+        shapes: list[Shape] = []
+        for body in bodies:
+            parent = shapes[body.symbol.parent] if body.symbol.parent >= 0 else None
+            shapes.append(Shape(self, body, parent, indented))
+        return shapes
+
+    @property
+    def broken(self) -> bool:
+        return self._outline.broken
+
+    @cached_property
+    def hash(self) -> str:
+        """A very large file is known by its id, and has none while it differs from HEAD."""
+        if self.blob.startswith("large-"):
+            return ""
+        return digest(self.source if self.readable else encode(self.blob))
+
+    @cached_property
+    def lines(self) -> frozenset[bytes]:
+        return _lines(self.source)
+
+    @cached_property
+    def features(self) -> frozenset[int]:
+        return line_features(self.lines)
+
+    def excerpt(self, first: int | None, last: int | None) -> bytes:
+        """These lines, or all."""
+        return b"\n".join(self.source.split(b"\n")[first - 1 : last]) + b"\n" if first else self.source
+
+    @cached_property
+    def _outline(self) -> Outline:
+        return outline(self.path, self.source)
+
+
+def _lines(text: bytes) -> frozenset[bytes]:
+    return frozenset(map(bytes.strip, text.split(b"\n"))) - {b""}
