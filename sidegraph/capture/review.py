@@ -7,7 +7,7 @@ from sidegraph.errors import SidegraphError
 from sidegraph.index import cards
 from sidegraph.index.core import Index
 from sidegraph.model.records import Json
-from sidegraph.model.text import inline
+from sidegraph.model.text import inline, listing
 from sidegraph.recall import render
 from sidegraph.recall.history import excerpt
 from sidegraph.rules import vetting

@@ -51,7 +51,8 @@ def refold(index: Index, ids: Collection[str]) -> None:
         by_id = {twin: standing for standing in scoped for twin in standing.twins}
         for standing in scoped:
             slots = list(_slots(standing))
-            _insert(index, standing, _card(standing, scope, by_id), slots)
+            card = _card(standing, scope, by_id)
+            _insert(index, standing, card, slots, _wide(card, slots, by_id[card["wordings"][-1]].record))
             for slot, role, found in slots:
                 first, spec = found.anchors[0], json.dumps(found[:2])
                 place = places.get((slot, role, spec)) or [None] * 9
@@ -129,11 +130,15 @@ def _card(standing: Standing, scope: str, by_id: dict[str, Standing]) -> Json:
     }
 
 
-def _insert(index: Index, standing: Standing, card: Json, slots: list[tuple[str, str, Slot]]) -> None:
-    record = standing.record
-    # An agent's anchor never narrows a record, and a document that names no code does not apply everywhere.
+def _wide(card: Json, slots: list[tuple[str, str, Slot]], first_wording: Json) -> bool:
+    """An agent's anchor never narrows a record, and a document that names no code does not apply everywhere."""
     narrowed = any(role != "watch" and not found.by_agent for _, role, found in slots)
-    wide = not narrowed and (card["origin"] or {"wide": True}).get("wide") is True and card["kind"] in DECISIONS
+    origin = card["origin"] or first_wording.get("origin")
+    return card["kind"] in DECISIONS and not narrowed and (not origin or origin.get("wide") is True)
+
+
+def _insert(index: Index, standing: Standing, card: Json, slots: list[tuple[str, str, Slot]], wide: bool) -> None:
+    record = standing.record
     session = record.get("session", "-") if card["scope"] == "session" else None
     index.db.rows(
         "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",

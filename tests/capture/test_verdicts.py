@@ -79,6 +79,13 @@ def test_an_edit_is_a_successor_that_keeps_anchors_and_evidence(shop):
     assert status(shop, old, new["id"]) == ["superseded", "accepted"]
 
 
+def test_an_edited_document_that_names_no_code_still_does_not_apply_everywhere(shop):
+    shop.write({"docs/adr/0001-cents.md": "# Use cents\n\nStatus: Accepted\n\n## Decision\n\nIntegers only.\n"})
+    (imported,) = shop.json("import")["records"]
+    shop.run("edit", imported["id"], "--title", "Use whole cents")
+    assert (shop.titles("why", CHARGE), shop.titles("list")) == ([], ["Use whole cents"])
+
+
 def test_an_edited_draft_leaves_the_queue_and_still_replaces_its_predecessor(shop):
     old = shop.add("Retry", CHARGE)
     draft = shop.add("Nevre retry", supersedes=[old], agent=True)
