@@ -60,7 +60,7 @@ def _targets(code: Code, rule: Json) -> list[str]:
     if rule["type"] == "allow_only":
         return [*code.files, f"{PACKAGE}un.listed"] if packages else list(code.files)
     inside = [path for each in rule.get("layers", [rule.get("to")]) for path in code.members(each)]
-    assets = [zone for zone in included(rule.get("to", ())) if "." in zone.rpartition("/")[2]]
+    assets = list(filter(zones.names_files, included(rule.get("to", ()))))
     return [*inside, *packages, *(filter(code.zone_of(assets), code.index.tree.files) if assets else ())]
 
 

@@ -24,6 +24,11 @@ def files(code: Code, rule: Json, zones: list[str]) -> list[str]:
     return [path for path in code.members(zones) if path.endswith(endings)]
 
 
+def names_files(zone: str) -> bool:
+    """As `*.css` does, so that it also means files that are not code."""
+    return "." in zone.rpartition("/")[2]
+
+
 def empty(code: Code, rule: Json, watched: Mapping[str, Json]) -> Iterator[str]:
     """What to say of each. A required import's target may be still to come, unless it was once there."""
     for field, zones in _lists(rule):
@@ -41,10 +46,10 @@ def _lists(rule: Json) -> list[tuple[str, list[str]]]:
 
 
 def _holds_something(code: Code, rule: Json, field: str, zones: list[str]) -> bool:
-    """A README that a move left behind is not enough, but a zone may ask for such files as `*.css` by name."""
+    """A README that a move left behind is not enough."""
     if zones[0].startswith(PACKAGE):
         return field in ("to", "layers")
-    by_name = field == "to" and "." in zones[0].rpartition("/")[2]
+    by_name = field == "to" and names_files(zones[0])
     return bool(files(code, rule, zones)) or (by_name and any(map(code.zone_of(zones), code.index.tree.files)))
 
 

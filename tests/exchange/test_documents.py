@@ -75,6 +75,10 @@ def test_the_samples(change):
         ("Not accepted yet", "proposed"),
         ("Proposed; accepted once the spike is done", "proposed"),
         ("承認待ち", "proposed"),
+        ("承認するかは未定", "unknown"),
+        ("採用候補", "unknown"),
+        ("实施计划中", "unknown"),
+        ("Accepté puis abandonné", "unknown"),
         ("Unaccepted", "unknown"),
         ("Will be accepted on Friday", "unknown"),
         ("Marinating", "unknown"),
@@ -167,6 +171,25 @@ def test_other_formats():
 )
 def test_only_an_accepted_whole_supersession_closes(claim, old):
     assert statuses(a1="Status: Accepted", a2=claim)[0] == old
+
+
+@pytest.mark.parametrize(
+    ("words", "old"),
+    [
+        ("承認済み（ADR-1 を置き換える）", "superseded"),
+        ("承認済み\n\n- 置き換え対象: ADR-1", "superseded"),
+        ("承認済み（ADR-1 の一部を置き換える）", "accepted"),
+        ("已接受，取代 ADR-1", "superseded"),
+        ("已接受，不取代 ADR-1", "accepted"),
+        ("Akzeptiert\n\nLöst ADR-1 ab.", "superseded"),
+        ("Akzeptiert\n\nErsetzt ADR-1 nicht.", "accepted"),
+        ("Acceptée\n\nAnnule et remplace l'ADR 1", "superseded"),
+        ("Aceptada\n\nEsta decisión sustituye a la ADR-1", "superseded"),
+        ("Accepted\n\nDeprecates ADR-1", "superseded"),
+    ],
+)
+def test_a_successor_closes_a_record_in_any_language(words, old):
+    assert statuses(a1="Status: Accepted", b2=f"## Status\n\n{words}") == [old, "accepted"]
 
 
 def test_the_old_records_word_that_it_is_partial_stands():

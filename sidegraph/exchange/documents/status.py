@@ -75,7 +75,7 @@ def _doubt(slots: list[str]) -> str:
     """A short line of an accepted status that may close it, in words that were not understood. A person must judge."""
     lines = [line for value in slots for line in _joined(value)]
     for written, line in zip(lines, map(sentence, lines), strict=True):
-        found = pattern("<superseded>|<deprecated>|<until>").search(line.text)
+        found = pattern("(?<!not )(?<!never )(?:<rejected>|<superseded>|<deprecated>|<until>)").search(line.text)
         if not found or len(line.text) > _SHORT_LINE or pattern("<partial>|<supersedes>").search(line.text):
             continue
         rest = line.text[found.end() :]
@@ -227,7 +227,7 @@ def _linked(lines: list[Sentence], verb: str) -> tuple[list[Reference], list[Ref
 
 def _objects(line: Sentence, start: int, stop: int, passive: bool) -> Iterator[tuple[Reference, bool]]:
     for item in re.compile("[^∙]+").finditer(line.text, start, stop):
-        lead = r"[^@]{0,30}" if passive else r"(?:\W|the|earlier|previous|adr)*"
+        lead = r"[^@]{0,30}" if passive else r"(?:\W|the|earlier|previous|adr|l'|la|el|die|den)*"
         run = pattern(rf"{lead}@(?:(?:\W|and|und|et|y|\([^()@]*\))*@)*").match(line.text, item.start(), item.end())
         if not run:
             if pattern("<partial>").search(item[0]):
@@ -235,7 +235,7 @@ def _objects(line: Sentence, start: int, stop: int, passive: bool) -> Iterator[t
             continue
         rest = line.text[run.end() : item.end()]
         narrowed = pattern(
-            r"'s| ?[中的の]|\W*(?:d\d|decision \w)| (?:for|on|where|regarding|as to|with respect)\b(?! \d)"
+            r"'s| nicht| ?[中的の]|\W*(?:d\d|decision \w)| (?:for|on|where|regarding|as to|with respect)\b(?! \d)"
         ).match(rest)
         complete = not pattern("<partial>").search(item[0]) and (passive or not narrowed)
         yield from ((reference, complete) for reference in line.within(*run.span()))
