@@ -4,7 +4,7 @@ import contextlib
 import os
 import stat
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -64,7 +64,8 @@ class Tree(_Listing):
         return folders
 
 
-def scan(git: Git) -> Tree:
+def scan(git: Git, meanwhile: Callable[[], object] = lambda: None) -> Tree:
+    """`meanwhile` runs while git looks at every file."""
     status = git.start(
         "status", "--porcelain=v2", "--branch", "--no-ahead-behind", "-z", "--untracked-files=all", "--no-renames",
         "--ignore-submodules=dirty", *CODE,
@@ -73,6 +74,7 @@ def scan(git: Git) -> Tree:
     for entry in git.fields("ls-files", "--stage", "-z", *CODE):
         details, _, path = entry.partition("\t")
         files[path] = details[7:-2]
+    meanwhile()
     head, dirty = _parse_status(decode(git.finish(status)))
     for path, present in dirty.items():
         is_submodule = present and os.path.isdir(os.path.join(git.root, path))

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Collection
+from importlib import import_module
 
 from sidegraph.git import Git, encode
 from sidegraph.index import files, places, stamps
@@ -13,16 +14,16 @@ _HEAD_FILES = ("shallow", "info/sparse-checkout", "HEAD", "packed-refs", "reftab
 
 
 def everything(index: Index, asked: Collection[str] = ()) -> None:
-    from sidegraph.index import entries
-
     since = time.time_ns()
     known = index.meta("git_stamps")
     git_stamps = known if stamps.hold(known) else stamps.take(_head_files(index.git))
     shallow, sparse, *_ = git_stamps.values()
-    tree = scan(index.git)
+    tree = scan(index.git, meanwhile=lambda: import_module("sidegraph.index.entries"))
     left_out = "" if sparse == stamps.MISSING else _left_out(index.git)
 
     def work() -> None:
+        from sidegraph.index import entries
+
         history = [tree.head, shallow]  # Deepening a shallow clone changes history too.
         moved = history != index.meta("history")
         index.scanned = tree
