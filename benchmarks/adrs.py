@@ -5,9 +5,9 @@
 LABELS holds a NAME.json for each folder REPOSITORIES/NAME, in the form of tests/data/adr-samples/expected.json.
 """
 
+import argparse
 import json
 import re
-import sys
 from collections import Counter
 from pathlib import Path
 
@@ -50,4 +50,7 @@ def _judge(label: dict, title: str | None, status: str | None) -> dict[str, bool
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("labels", type=Path)
+    parser.add_argument("repositories", type=Path)
+    main(**vars(parser.parse_args()))

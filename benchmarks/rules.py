@@ -7,6 +7,7 @@
 Random imports are added one at a time until the other tool has called 20 of them violations. Every trial is compared.
 """
 
+import argparse
 import json
 import os
 import random
@@ -199,20 +200,9 @@ def _cpu() -> float:
 
 
 def _django_contracts() -> str:
-    low = (
-        "utils",
-        "dispatch",
-        "apps",
-        "conf",
-        "db",
-        "core",
-        "http",
-        "template",
-        "forms",
-        "urls",
-        "views",
-        "middleware",
-    )
+    low = [
+        "utils", "dispatch", "apps", "conf", "db", "core", "http", "template", "forms", "urls", "views", "middleware",
+    ]  # fmt: skip
     bodies = [
         f"type = forbidden\nsource_modules = django.{name}\nforbidden_modules = django.{target}\n"
         f"allow_indirect_imports = {target == 'test'}"
@@ -228,12 +218,19 @@ def _django_contracts() -> str:
     return "[importlinter]\nroot_package = django\n" + "".join(sections)
 
 
-def main(mode: str, repository: str, *rest: str) -> None:
+def main() -> None:
+    modes = {"import-linter": against_import_linter, "depcruise": against_depcruise, "time": timings}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("mode", choices=modes)
+    parser.add_argument("repository")
+    parser.add_argument("program", help="the other tool")
+    parser.add_argument("folders", nargs="*", help="for depcruise")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        subprocess.run(["git", "clone", "-q", repository, f"{scratch}/repo"], check=True)
+        subprocess.run(["git", "clone", "-q", "--", options.repository, f"{scratch}/repo"], check=True)
         os.chdir(f"{scratch}/repo")
-        {"import-linter": against_import_linter, "depcruise": against_depcruise, "time": timings}[mode](*rest)
+        modes[options.mode](options.program, *options.folders)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -2,13 +2,15 @@
 
     python benchmarks/search.py CLONE...
 
-Each CLONE is a scratch clone with history; its decision records are imported into it. A query is a commit's subject
-that cites one record, without the citation. The baseline is FTS5's BM25 over the same files, with the words ORed.
+Each CLONE has history, and is left as it is. A query is a commit's subject that cites one record, without the
+citation. The baseline is FTS5's BM25 over the same files, with the words ORed.
 """
 
+import argparse
 import re
 import sqlite3
-import sys
+import subprocess
+import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
@@ -21,11 +23,15 @@ from sidegraph.recall.context import search
 TOKENIZERS = {"bm25": "unicode61", "bm25, stemmed": "porter unicode61"}
 
 
-def main(clones: list[str]) -> None:
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("clones", nargs="+", metavar="CLONE")
     total: Counter[str] = Counter()
-    for clone in clones:
-        with Index(clone) as index:
-            counts = measure(index.refresh())
+    for clone in parser.parse_args().clones:
+        with tempfile.TemporaryDirectory() as scratch:
+            subprocess.run(["git", "clone", "-q", "--", clone, scratch], check=True)
+            with Index(scratch) as index:
+                counts = measure(index.refresh())
         print(Path(clone).name, _shares(counts))
         total += counts
     print("all", _shares(total))
@@ -77,4 +83,4 @@ def _shares(counts: Counter[str]) -> str:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()
