@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Set
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, takewhile
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -63,6 +63,12 @@ def path_likeness(one: str, other: str) -> float:
 
 def nearest_first(own: str, paths: Iterable[str]) -> list[str]:
     return sorted(paths, key=lambda path: (-path_likeness(own, path), path))
+
+
+def shared_folders(one: str, other: str) -> int:
+    """How many folders two paths have in common, counted up from the files: 1 for `a/db/x.py` and `b/db/y.py`."""
+    pairs = zip(reversed(one.split("/")[:-1]), reversed(other.split("/")[:-1]), strict=False)
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
 
 
 def stem(path: str) -> str:

@@ -6,11 +6,19 @@ from collections.abc import Iterator
 from functools import cache, cached_property, partial
 
 from sidegraph.anchors.evidence import may_become
-from sidegraph.anchors.likeness import last_part, leaders, name_likeness, nearest_first, overlap, path_likeness
-from sidegraph.anchors.recognise import Wanted, namesakes
+from sidegraph.anchors.likeness import (
+    last_part,
+    leaders,
+    name_likeness,
+    nearest_first,
+    overlap,
+    path_likeness,
+    shared_folders,
+)
+from sidegraph.anchors.recognise import Wanted, namesakes, recognise
 from sidegraph.anchors.shapes import Shape, Spot, Version
 from sidegraph.anchors.sketch import Sketch, codes, digest
-from sidegraph.anchors.steps import may_move
+from sidegraph.anchors.steps import likeliest_file, may_move
 from sidegraph.anchors.substance import unrelated_to_sketch
 from sidegraph.anchors.versions import Absent, Versions
 from sidegraph.git import encode
@@ -83,9 +91,27 @@ class Search:
         own, name = anchor["path"], encode(Wanted.of(anchor).own_name)
         if own in self._files and self._has_stayed(anchor):
             return [own]
+        if own not in self._files and (moved := self._moved_file(anchor, paths)):
+            return [moved]
         paths = nearest_first(own, [path for path in paths if may_move(own, path)])
         mentioning = [path for path in paths[_NEAREST_FILES:_MOST_FILES] if name in self._source(path)]
         return paths[:_NEAREST_FILES] + mentioning[:_NEAREST_FILES]
+
+    def _moved_file(self, anchor: Anchor, paths: list[str]) -> str:
+        """A file of the same name that plainly holds the symbol, if its content or its folder is the same too."""
+        own, blob, wanted = anchor["path"], anchor.get("blob"), Wanted.of(anchor)
+        ending = "/" + own.rpartition("/")[2]
+        path = likeliest_file(own, blob, {path: self._files[path] for path in paths if path.endswith(ending)})
+        if not path or not wanted.hash or not (self._files[path] == blob or shared_folders(own, path)):
+            return ""
+
+        def holds() -> bool:
+            return recognise(wanted, self._versions.today(path)) is not None
+
+        try:
+            return path if self._versions.remember(path, ("holds", wanted, self._files[path]), holds) else ""
+        except Absent:
+            return ""
 
     def _read(self, paths: list[str]) -> Iterator[Version]:
         for path in paths:

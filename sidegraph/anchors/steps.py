@@ -1,11 +1,12 @@
 """What became of a symbol in one step of history."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
 from sidegraph.anchors.edits import Edits
 from sidegraph.anchors.history import History, Step
-from sidegraph.anchors.likeness import overlap, stem
+from sidegraph.anchors.likeness import leaders, overlap, shared_folders, stem
 from sidegraph.anchors.match import Matching
 from sidegraph.anchors.recognise import Wanted, namesakes, recognise
 from sidegraph.anchors.shapes import Shape, Spot, Version
@@ -22,6 +23,7 @@ class SymbolSteps:
         self._versions, self._history = versions, history
         self._matching = lru_cache(4)(Matching)
         self._edits = lru_cache(4)(self._read_edits)
+        self._added = lru_cache(4)(self._group_added)
 
     def stays(self, spot: Spot, blob: str) -> list[Spot]:
         """The symbol in another version of its file, if it is plainly there."""
@@ -46,15 +48,27 @@ class SymbolSteps:
 
     def _successors(self, step: Step, spot: Spot) -> list[Spot]:
         changes = self._history.changes(step)
+        if not changes[spot.path][1] and (found := self._moved_with_its_file(step, spot)):
+            return found
         paths = tuple(path for path in changes if may_move(spot.path, path))
-        if not changes[spot.path][1]:
-            added = [path for path in paths if not changes[path][0] and stem(path) == stem(spot.path)]
-            if len(added) == 1 and (found := self._plainly_in(spot, added[0], changes[added[0]][1])):
-                return found
         old, edits = self._versions.shape(spot), self._edits(step, paths)
         if rewritten := _rewritten_in_place(old, edits):
             return [rewritten.spot]
         return [new.spot for new in self._matching(edits, edits.related(old)).successors(spot)]
+
+    def _moved_with_its_file(self, step: Step, spot: Spot) -> list[Spot]:
+        """When a package is renamed, this saves weighing each `models.py` against all the others."""
+        added = self._added(step).get(stem(spot.path), {})
+        path = likeliest_file(spot.path, spot.blob, added)
+        return self._plainly_in(spot, path, added[path]) if path else []
+
+    def _group_added(self, step: Step) -> dict[str, dict[str, str]]:
+        """The blob id of each file that the step added, by stem and path."""
+        added: dict[str, dict[str, str]] = {}
+        for path, (old, new) in self._history.changes(step).items():
+            if not old:
+                added.setdefault(stem(path), {})[path] = new
+        return added
 
     def _read_edits(self, step: Step, paths: tuple[str, ...]) -> Edits:
         changes, at = self._history.changes(step), self._versions.at
@@ -75,6 +89,14 @@ def may_move(path: str, other: str) -> bool:
     """Code stays in its family of languages, unless its file is translated."""
     one, another = language_for(path), language_for(other)
     return bool(one and another and (one.family == another.family or stem(path) == stem(other)))
+
+
+def likeliest_file(own: str, blob: str | None, files: Mapping[str, str]) -> str:
+    """Of files with its stem, the one with its content, or else with most of its folders. Empty if there is a tie."""
+    paths = [path for path in files if may_move(own, path)]
+    copies = [path for path in paths if files[path] == blob]
+    best = leaders({path: shared_folders(own, path) for path in copies or paths}, 1)
+    return best[0] if len(best) == 1 else ""
 
 
 def _rewritten_in_place(old: Shape, edits: Edits) -> Shape | None:

@@ -15,7 +15,7 @@ from sidegraph.worktree import MAX_BYTES, Tree, is_blob, read_file
 
 T = TypeVar("T")
 
-_REVISION = 2  # Raise it when the same history would be followed differently.
+_REVISION = 3  # Raise it when the same history would be followed differently.
 _VERSIONS_IN_MEMORY = 600
 
 

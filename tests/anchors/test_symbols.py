@@ -235,3 +235,16 @@ def test_a_shared_signature_makes_no_successor(repo, tmp_path, path):
     repo.commit({path: in_its_place, f"school/term{path[3:]}": namesake})
     assert where(repo, fee) == f"lost {path}"
     assert where(repo.clone(tmp_path / "shallow", "--depth=1"), fee) == f"lost {path}"
+
+
+@pytest.mark.parametrize("edit", ["", "import store\n"])
+def test_a_renamed_package_keeps_namesakes_apart(repo, tmp_path, edit):
+    sources = {app: f"APP = {app!r}\n{CHARGE}" for app in ("web", "till")}
+    repo.commit({f"shop/{app}/pay.py": source for app, source in sources.items()})
+    anchors = {app: anchor(repo, f"shop/{app}/pay.py::charge") for app in sources}
+    repo.git("mv", "shop", "store")
+    repo.commit({f"store/{app}/pay.py": edit + source for app, source in sources.items()})
+    for clone in (repo, repo.clone(tmp_path / "shallow", "--depth=1")):
+        assert [where(clone, anchors[app]) for app in sources] == [
+            f"current store/{app}/pay.py::charge" for app in sources
+        ]
