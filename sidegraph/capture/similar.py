@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 
 from sidegraph.index import cards, text
 from sidegraph.index.core import Index
@@ -31,8 +32,13 @@ def claim(card: Json) -> set[str]:
 
 
 def stems(words: str) -> set[str]:
-    return {re.sub(r"(?<=\w{3})(ing|ies|ed|es|s|e|y)$", "", term.strip('"')) for term in text.terms(words)}
+    return set(map(_stem, text.terms(words)))
 
 
 def likeness(one: set[str], other: set[str]) -> float:
     return len(one & other) / len(one | other) if one and other else 0
+
+
+@lru_cache(maxsize=10_000)
+def _stem(term: str) -> str:
+    return re.sub(r"(?<=\w{3})(ing|ies|ed|es|s|e|y)$", "", term.strip('"'))

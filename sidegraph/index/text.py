@@ -7,8 +7,9 @@ from itertools import pairwise
 _CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\u0e00-\u0e7f"
 _HUMP = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 _MAX_TERMS = 64
-_FILLER = """a about an and are as at be but by can did do does for from has have how i if in into is it its of on or
+_FILLER_WORDS = """a about an and are as at be but by can did do does for from has have how i if in into is it its of on or
 our should so that the their then there this to was we were what when where which why will with"""
+_FILLER = frozenset(_FILLER_WORDS.split())
 
 
 def searchable(text: str) -> str:
@@ -22,19 +23,29 @@ def searchable(text: str) -> str:
 
 def terms(query: str) -> list[str]:
     """FTS5 phrases, quoted so that punctuation and words such as NOT are only text."""
-    found = []
-    for word in re.findall(f"[{_CJK}]+|[^\\W_{_CJK}]+", unicodedata.normalize("NFKC", query)):
-        if re.match(f"[{_CJK}]", word):
-            found += [" ".join(word), *(" ".join(word[at : at + 2]) for at in range(len(word) - 1))]
-        else:
-            found += [word.lower(), *re.sub(_HUMP, " ", word).lower().split()]
-    telling = [term for term in found if term not in _FILLER.split()] or found
+    found = [term for word in _words(query) for term in _terms_of(word)]
+    telling = [term for term in found if term not in _FILLER] or found
     return [f'"{term}"' for term in dict.fromkeys(telling)][:_MAX_TERMS]
 
 
 def pairs(query: str) -> list[str]:
     """FTS5 phrases for each two words that follow each other."""
-    words = re.findall(f"[^\\W_{_CJK}]+", unicodedata.normalize("NFKC", query).lower())
-    filler = set(_FILLER.split())
-    found = (f'"{one} {two}"' for one, two in pairwise(words) if not {one, two} <= filler)
+    words = [word.lower() for word in _words(query) if not _is_cjk(word)]
+    found = (f'"{one} {two}"' for one, two in pairwise(words) if not {one, two} <= _FILLER)
     return list(dict.fromkeys(found))[:_MAX_TERMS]
+
+
+def _words(query: str) -> list[str]:
+    if query.isascii():  # The other pattern takes milliseconds to compile.
+        return re.findall("[A-Za-z0-9]+", query)
+    return re.findall(f"[{_CJK}]+|[^\\W_{_CJK}]+", unicodedata.normalize("NFKC", query))
+
+
+def _terms_of(word: str) -> list[str]:
+    if _is_cjk(word):
+        return [" ".join(word), *map(" ".join, pairwise(word))]
+    return [word] if word.islower() else [word.lower(), *re.sub(_HUMP, " ", word).lower().split()]
+
+
+def _is_cjk(word: str) -> bool:
+    return not word.isascii() and bool(re.match(f"[{_CJK}]", word))

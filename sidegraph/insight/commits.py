@@ -119,7 +119,7 @@ class Log:
 
     def hunks(self, blobs: str) -> list[Hunk]:
         """Of one of a commit's edits. There are none for a rewrite, or where this clone lacks a version."""
-        found = self._remembered(blobs, lambda: _diff(*map(self._blob, blobs.split())))
+        found = self.remembered(blobs, lambda: _diff(*map(self._blob, blobs.split())))
         return [Hunk._make(hunk) for hunk in found or ()]
 
     def first_with(self, line: str, edits: list[str]) -> int | None:
@@ -130,10 +130,10 @@ class Log:
             at = bisect_left(edits, True, key=lambda blobs: wanted not in self._blob(blobs.split()[0]))
             return at if at < len(edits) and wanted in self._blob(edits[at].split()[1]) else None
 
-        found: int | None = self._remembered(digest([line, edits]), search)
+        found: int | None = self.remembered(digest([line, edits]), search)
         return found
 
-    def _remembered(self, question: str, work: Callable[[], object]) -> Any:
+    def remembered(self, question: str, work: Callable[[], object]) -> Any:
         """None where this clone lacks a version that the work reads."""
         packed = self._unsaved.get(question) or self._db.value(
             "SELECT answer FROM answers WHERE question = ?", question

@@ -1,15 +1,18 @@
 """Comments that state a reason or a warning."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
 from sidegraph.capture.similar import likeness, stems
+from sidegraph.graph.facts import Marker
 from sidegraph.index.targets import Spot
 from sidegraph.insight.miners import prose
 from sidegraph.insight.miners.ground import Ground
 from sidegraph.insight.suggestion import BAR, Suggestion
+from sidegraph.model.words import digest
 
 _COMMENT_LINE = re.compile(r"#(?![\[a-z])|//|/?\*")
 _DOCUMENTATION = ("///", "//!", "/**", "#:")
@@ -27,13 +30,23 @@ class Comment(NamedTuple):
 
 
 def mine(ground: Ground) -> Iterator[Suggestion]:
-    markers = [(path, marker) for path, marker in ground.graph.markers() if path in ground.product]
-    rated = [Comment(prose.worth(marker.text), path, marker.line, marker.text) for path, marker in markers]
+    by_file: dict[str, list[Marker]] = defaultdict(list)
+    for path, marker in ground.graph.markers():
+        by_file[path].append(marker)
+    rated = [
+        each for path, markers in by_file.items() if path in ground.product for each in _rated(ground, path, markers)
+    ]
     best = sorted((each for each in rated if each.worth + _FROM_A_FIX >= BAR), key=lambda each: -each.worth)
     for copies in _grouped(best):
         spots = tuple(dict.fromkeys(_spot(ground, each) for each in copies))
         if not (spots[0].symbol or "").startswith("tests."):  # Rust keeps its tests beside the code.
             yield _suggestion(ground, copies, spots)
+
+
+def _rated(ground: Ground, path: str, markers: list[Marker]) -> list[Comment]:
+    texts = [marker.text for marker in markers]
+    worths = ground.log.remembered(digest(texts), lambda: list(map(prose.worth, texts)))
+    return [Comment(worth, path, marker.line, marker.text) for worth, marker in zip(worths, markers, strict=True)]
 
 
 def _grouped(best_first: list[Comment]) -> list[list[Comment]]:
