@@ -34,7 +34,8 @@ def set_up(subject, records):
     chance = random.Random(1)
     prose = subject.run("git", "grep", "-ohIE", "[A-Z][a-z]+( [a-z]+){6,20}", "--", ":!copy*")
     sentences = sorted(set(prose.splitlines()))
-    picked = chance.sample(sorted(set(top)), records)
+    top = sorted(set(top))
+    picked = chance.sample(top * (records // len(top) + 1), records)
     subject.drafts = [
         {"kind": chance.choice(["adr", "lesson", "constraint", "gotcha"]), "anchors": [f"{path}::{name}"]}
         | {"title": f"{name}: {chance.choice(sentences)}"}

@@ -7,8 +7,8 @@ from itertools import pairwise
 _CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\u0e00-\u0e7f"
 _HUMP = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 _MAX_TERMS = 64
-_FILLER_WORDS = """a about an and are as at be but by can did do does for from has have how i if in into is it its of on or
-our should so that the their then there this to was we were what when where which why will with"""
+_FILLER_WORDS = """a about an and are as at be but by can did do does for from has have how i if in into is it its of
+on or our should so that the their then there this to was we were what when where which why will with"""
 _FILLER = frozenset(_FILLER_WORDS.split())
 
 
