@@ -1,6 +1,7 @@
 """The server: its tools, its resources, and how arguments are taken."""
 
 import contextlib
+import gc
 import inspect
 import os
 import threading
@@ -58,7 +59,10 @@ def build(*, read_only: bool = False) -> MCPServer[Any]:
 
 def serve(*, read_only: bool) -> None:
     threading.Thread(target=_first_graph, daemon=True).start()
-    build(read_only=read_only).run()
+    server = build(read_only=read_only)
+    gc.freeze()  # The command line put collection off to start quickly. A server lives long, so it resumes it.
+    gc.set_threshold(2000)
+    server.run()
 
 
 def _record(id: str) -> str:
