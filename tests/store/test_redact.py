@@ -73,3 +73,8 @@ def test_a_long_awkward_text_comes_through(unit):
 def test_clean_text_compiles_no_pattern():
     program = "import re; re.compile = re._compile = None; from sidegraph.store.redact import redact; redact('Be calm')"
     subprocess.run([sys.executable, "-c", f"import typing; {program}"], check=True)
+
+
+def test_words_run_together_are_a_password():
+    assert redact("The staging password is CorrectHorseBatteryStaple.") == "The staging password is [REDACTED]."
+    assert redact("The password is incomprehensible.") == "The password is incomprehensible."

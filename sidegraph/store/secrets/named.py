@@ -58,6 +58,7 @@ _HARMLESS_USE = r"""(?ix) (?: cache|primary|foreign|sort|partition|idempotency|p
 _SECRET_USE = r"""(?ix) (?: api|access|secret|private|app|application|auth|account|client|consumer|master|signing
     |encryption|licen[sc]e|subscription|service|admin|shared|deploy|write|ingest|integration|hmac|aes|fernet|server
     |role ) [-_ ]? $"""
+_LONGEST_WORD = 20
 _DEFAULT_PASSWORDS = ("admin", "root", "toor", "guest", "postgres", "test")
 
 
@@ -127,7 +128,8 @@ def _stated_password(match: re.Match[str], value: Value) -> bool:
     if value.quoted and (stated or match["password"].isupper()):
         name = "`" in (match["quote"] or "") and not value.text.isalpha()
         return not name and not re.search(r"(?:ed|ing|ble)$|^[a-z]+ [a-z]+$|^[A-Z].* ", value.text)
-    return stated and ends_clause and value.text in _DEFAULT_PASSWORDS
+    run_together = value.text.isascii() and value.text.isalpha() and len(value.text) > _LONGEST_WORD
+    return stated and ends_clause and (run_together or value.text in _DEFAULT_PASSWORDS)
 
 
 def _odd_in_prose(value: str) -> bool:
