@@ -11,7 +11,7 @@ import ours
 import peers
 from subject import Subject
 
-PARTS = {"commands": ours.commands, "hooks": ours.hooks, "tools": ours.tools, "page": ours.page}
+PARTS = {"commands": ours.commands, "hooks": ours.hooks, "tools": ours.tools, "page": ours.page, "purge": ours.purge}
 
 
 def main():

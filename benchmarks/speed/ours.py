@@ -1,5 +1,6 @@
 """What is timed of Sidegraph."""
 
+import contextlib
 import json
 import random
 import re
@@ -21,7 +22,7 @@ _NOT_THE_PRODUCT = re.compile(r"(^|/)(tests?|docs?|examples?|vendor|testdata)/|_
 
 
 def set_up(subject, records):
-    """Records on top-level symbols, in sentences from the repository's own comments and docs, and some rules."""
+    """Records on top-level symbols, in sentences from the repository's own comments and docs; drafts of rules."""
     subject.cold(COLD, "sidegraph", "init", "--host", "none", "--no-hooks")
     with Index(str(subject.root)) as index:
         paths = [file.path for file in index.graph.files() if not _NOT_THE_PRODUCT.search(file.path)]
@@ -90,6 +91,8 @@ def commands(subject):
         "stats",
         "graph imports",
         "domains",
+        "trailers",
+        "completion bash",
     ):
         command(line, lambda: record)
     for name, rest in (("search", subject.task), ("blame", subject.busy), ("graph symbols", subject.busy)):
@@ -100,6 +103,7 @@ def commands(subject):
     command("ratify --accept {id}", lambda: added("--propose"), runs=3)
     for line in ("edit {id} --title t{n}", "retire {id} --reason r", "confirm {id}", "lock {id}", "undo {id}"):
         command(line, added, runs=3)
+    command("unlock {id}", lambda: subject.run("sidegraph", "lock", record) and record, runs=3)
     command(f"anchor {{id}} --add {subject.bare}", added, runs=1)
     command("promote {id}", lambda: added("--scope", "personal"), runs=1)
     for line in ("domains suggest", "map", "suggest", "export agents-md", "demo"):
@@ -114,9 +118,13 @@ def commands(subject):
     command(f"findings ingest {folder}/f.sarif", row="`findings ingest`", runs=1)
     for kind in ("okf", "adr"):
         command(f"export {kind} {folder}/{kind}", row=f"`export {kind}`", runs=1)
-    command(f"import {folder}/adr --dry-run", row="`import --dry-run`, all records", runs=1)
+    for path in sorted((folder / "adr").iterdir())[1000:]:
+        path.unlink()
+    command(f"import {folder}/adr --dry-run", row="`import --dry-run`, up to 1,000 of those", runs=1)
     subject.commit()
-    _with_rules(subject, lambda: command("check", lambda: subject.edit(subject.busy), "`check` after one edit"))
+    with _rules(subject) as ids:
+        command("check", lambda: subject.edit(subject.busy), "`check` after one edit")
+        command("freeze {id}", lambda: ids[0], runs=1)
 
 
 def common_hooks(runner, subject, tool, start):
@@ -152,7 +160,8 @@ def hooks(subject):
     common_hooks(subject, subject, HOOK, HOOK)
     hook("prompt hook", lambda: subject.event("UserPromptSubmit", prompt=f"Fix `{subject.symbol}` in {subject.busy}"))
     hook("stop hook", lambda: subject.event("Stop"))
-    _with_rules(subject, lambda: hook("post-edit hook, with rules", edited))
+    with _rules(subject):
+        hook("post-edit hook, with rules", edited)
     subject.commit()
     switches = iter(["HEAD~", "-"] * 2)
     hook("first tool hook after a checkout", lambda: after(lambda: subject.run("git", "checkout", next(switches))), 4)
@@ -241,7 +250,14 @@ def page(subject):
             server.terminate()
 
 
-def _with_rules(subject, work):
+def purge(subject):
+    """Last, since it empties the index."""
+    record = json.loads(subject.run("sidegraph", "why", subject.busy, "--json"))["records"][0]["id"]
+    subject.time("`purge`", lambda: subject.run("sidegraph", "purge", record), runs=1)
+
+
+@contextlib.contextmanager
+def _rules(subject):
     """Rules are in force only for this, since the peers have none."""
     ids = [
         record["id"]
@@ -250,5 +266,5 @@ def _with_rules(subject, work):
         ]
     ]
     subject.run("sidegraph", "ratify", "--accept", *ids)
-    work()
+    yield ids
     subject.run("sidegraph", "retire", *ids, "--reason", "Timed")
