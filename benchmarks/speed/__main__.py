@@ -43,7 +43,9 @@ def main():
 def print_table(columns):
     print("| |", " | ".join(columns), "|\n|---|" + "--:|" * len(columns))
     for row in dict.fromkeys(row for figures in columns.values() for row in figures):
-        cells = (f"{figures[row]:,.0f}" if row in figures else "" for figures in columns.values())
+        cells = (
+            f"{figures[row]:,.{int(figures[row] < 10)}f}" if row in figures else "" for figures in columns.values()
+        )
         print(f"| {row} |", " | ".join(cells), "|")
 
 

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from functools import partial
+from statistics import median
 
 from subject import Subject, serial
 
@@ -18,6 +18,10 @@ from sidegraph.index.core import Index
 COLD = "cold build (`init`)"
 SYNC = "`sync` after one edit"
 HOOK = ("sidegraph-hook", "claude-code")
+_CLOCK = """
+new MutationObserver(() => (window.changed = performance.now())).observe(document, {childList: true, subtree: true});
+addEventListener("input", () => (window.typed = performance.now()), true);
+"""
 _NOT_THE_PRODUCT = re.compile(r"(^|/)(tests?|docs?|examples?|vendor|testdata)/|_test\.|\.md$")
 
 
@@ -202,6 +206,9 @@ def tools(subject):
     record = json.loads(subject.run("sidegraph", "why", target, "--json"))["records"][0]["id"]
     with subject.server("sidegraph", "mcp") as call:
         common_tools(subject, subject, call, target)
+        files = (draft["anchors"][0].partition("::")[0] for draft in subject.drafts)
+        row = "`get_task_context`, over 41 files"
+        subject.time(row, lambda path: call("get_task_context", files=[path]), lambda: next(files), 41)
         subject.time(
             "`get_task_context` with a task", lambda: call("get_task_context", files=[subject.busy], task=subject.task)
         )
@@ -219,21 +226,19 @@ def tools(subject):
 
 
 def page(subject):
-    """In headless Chromium: from asking for a view, or from typing a search, until it is drawn."""
+    """In headless Chromium, by its own clock: from asking for a view, or from typing, to the page's last change."""
     from playwright.sync_api import sync_playwright
 
-    def drawn(selector):
-        ready = f"document.querySelector('{selector}') && !document.querySelector('[aria-busy=true]')"
-        tab.wait_for_function(f"() => {ready}", polling=5, timeout=120_000)
-
     def view(name):
-        tab.goto(f"{url}#/{name}")
-        drawn("main *")
+        tab.goto("about:blank")
+        tab.goto(f"{url}#/{name}", wait_until="networkidle", timeout=120_000)
+        return tab.evaluate("changed")
 
-    def search(words):
-        with tab.expect_response(lambda response: response.request.method == "POST"):
-            tab.get_by_role("searchbox").fill(words)
-        drawn(".row")
+    def search(draft):
+        with tab.expect_request_finished():
+            tab.get_by_role("searchbox").fill(draft["choice"][:24])
+        tab.wait_for_timeout(400)
+        return tab.evaluate("changed - typed")
 
     command = ["sidegraph", "ui", "--no-browser", "--json"]
     with subprocess.Popen(command, cwd=subject.root, env=subject.env, stdout=subprocess.PIPE) as server:
@@ -241,11 +246,10 @@ def page(subject):
             url = json.loads(server.stdout.readline())["url"]
             with sync_playwright() as playwright:
                 tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+                tab.add_init_script(_CLOCK)
                 for name in ("", "review", "attention", "suggestions", "files", "map", "rules", "records"):
-                    subject.time(
-                        f"page: {name or 'first view'}", partial(view, name), lambda: tab.goto("about:blank"), 3
-                    )
-                subject.time("page: search", search, lambda: subject.drafts[next(serial) % 50]["choice"][:24], 11)
+                    subject.note(f"page: {name or 'first view'}", median(view(name) for _ in range(3)))
+                subject.note("page: search", median(map(search, subject.drafts[:11])))
         finally:
             server.terminate()
 
