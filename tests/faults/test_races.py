@@ -190,7 +190,7 @@ def test_a_hook_that_dies_halfway_leaves_no_half_update(shop, monkeypatch):
     shop.write({"shop/pay.py": "", "shop/billing.py": SHOP["shop/pay.py"]})
     time.sleep(0.05)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError), Index(shop.path) as index:
-        patch.setattr("sidegraph.index.update.scan", lambda _: 1 / 0)
+        patch.setattr("sidegraph.index.update.scan", lambda *_, **__: 1 / 0)
         index.glance(["shop/pay.py"])
     assert assert_index_is_fresh(shop)[0]["anchors"][0]["path"] == "shop/billing.py"
 
