@@ -30,6 +30,12 @@ class Outcome(NamedTuple):
     """One for each draft that was refused."""
     notes: list[str]
 
+    def or_raise(self) -> "Outcome":
+        """For a single draft, whose refusal is the caller's."""
+        if self.problems:
+            raise SidegraphError(self.problems[0])
+        return self
+
 
 def propose(
     index: Index, by: Actor, given: Sequence[Any], *, hold: bool = False, scope: str = "project", rewords: str = ""
@@ -232,7 +238,7 @@ def _check_scope(index: Index, draft: Json, scope: str, earlier: list[Json], sup
 
 def _domain_fields(batch: Batch, draft: Json, earlier: list[Json]) -> Json:
     index, slug = batch.index, draft["slug"]
-    known = cards.cards(index, cards.select(index, "kind = 'domain' AND status IN ('accepted', 'proposed')"))
+    known = cards.named_domains(index)
     patterns = [pattern.replace("\\", "/").removeprefix("./") for pattern in draft.get("paths", ())]
     today = {old: new for card in earlier for old, new in moves(index, card).items()}
     patterns = [today.get(pattern, pattern) for pattern in patterns]

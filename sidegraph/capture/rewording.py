@@ -11,9 +11,7 @@ from sidegraph.model.records import Actor, Json
 
 def as_draft(card: Json) -> Json:
     """The part of a record that can be edited."""
-    draft = {
-        name: card[name] or type(card[name] or "")() for name in drafts.fields(card["kind"]) if name != "supersedes"
-    }
+    draft = {name: card[name] or "" for name in drafts.fields(card["kind"]) if name != "supersedes"}
     live = (anchor for anchor in card["anchors"] if anchor["state"] in LIVE)
     draft["anchors"] = list(dict.fromkeys(targets.label(a["path"], a["symbol"], a["kind"]) for a in live))
     return draft | {"tags": card["tags"]} | ({"rule": card["rule"]} if card.get("rule") else {})
@@ -39,7 +37,7 @@ def edit(index: Index, by: Actor, prefix: str, changes: Json, *, hold: bool = Fa
             if card["id"] not in old["superseded_by"]
         ),
     ]
-    return _one(propose(index, by, [after], hold=hold or waiting, scope=card["scope"], rewords=card["id"]))
+    return propose(index, by, [after], hold=hold or waiting, scope=card["scope"], rewords=card["id"]).or_raise()
 
 
 def promote(index: Index, by: Actor, prefix: str) -> Outcome:
@@ -52,10 +50,4 @@ def promote(index: Index, by: Actor, prefix: str) -> Outcome:
     draft = as_draft(card)
     supported = cards.cards(index, draft.get("supports") or ())
     draft["supports"] = [other["id"] for other in supported if other["scope"] == "project"]
-    return _one(propose(index, by, [draft], hold=True))
-
-
-def _one(outcome: Outcome) -> Outcome:
-    if outcome.problems:
-        raise SidegraphError(outcome.problems[0])
-    return outcome
+    return propose(index, by, [draft], hold=True).or_raise()

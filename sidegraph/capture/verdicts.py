@@ -18,7 +18,7 @@ WAITING = ("proposed", "contested")
 
 def queue(index: Index) -> list[Json]:
     """What awaits review, oldest first. A pending fact is listed under its pending decision, not apart."""
-    waiting = cards.cards(index, cards.select(index, "status IN ('proposed', 'contested')")[::-1])
+    waiting = cards.cards(index, cards.select(index, f"status IN {WAITING}")[::-1])
     listed = {fact["id"] for card in waiting for fact in card["evidence"]}
     return [card for card in waiting if card["id"] not in listed]
 
@@ -126,11 +126,10 @@ def undo(index: Index, by: Actor, prefix: str) -> Json:
 
 
 def stored_event(index: Index, prefix: str) -> Json:
-    start = prefix.strip().lower()
     sql = (
         "SELECT DISTINCT id, scope, body FROM entries WHERE id >= ? AND id < ? AND section = 'events' AND body NOTNULL"
     )
-    found = index.db.rows(sql, start, start + "g" if start else "")
+    found = index.db.rows(sql, *cards.id_range(prefix))
     if len(found) != 1:
         cause = "More than one event starts with" if found else "No record or event has the id"
         raise NotFound(f"{cause} {inline(prefix, 40)!r}. `sidegraph log` shows the ids.")

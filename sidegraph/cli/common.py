@@ -9,10 +9,11 @@ import click
 
 from sidegraph.capture import trust
 from sidegraph.cli.terminal import Progress, clear_progress, say
+from sidegraph.errors import SidegraphError
 from sidegraph.index import cards
 from sidegraph.index.core import Index
 from sidegraph.model.records import Json
-from sidegraph.model.text import count
+from sidegraph.model.text import count, inline
 from sidegraph.recall import render
 from sidegraph.recall.answer import Answer, answer
 
@@ -68,9 +69,6 @@ def report_write(
 
 def complete_id(ctx: click.Context, parameter: click.Parameter, start: str) -> list[Any]:
     from click.shell_completion import CompletionItem
-
-    from sidegraph.errors import SidegraphError
-    from sidegraph.model.text import inline
 
     with contextlib.suppress(SidegraphError), Index() as index:
         found = cards.cards(index.glance(), cards.select(index, "substr(id, 1, ?) = ?", len(start), start)[:50])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sidegraph.index import cards, places
 from sidegraph.index.core import Index
 from sidegraph.index.targets import label
-from sidegraph.model.records import Actor, Json
+from sidegraph.model.records import OPEN, Actor, Json
 from sidegraph.model.text import count, inline
 
 _LISTED = 30
@@ -56,7 +56,7 @@ def sync(index: Index, *, pin_by: Actor | None = None) -> Summary:
         pin(index, pin_by)
     states = index.db.rows(
         "SELECT state, count(*) FROM slots JOIN records ON id = record "
-        f"WHERE role = 'code' AND status IN ('accepted', 'proposed', 'contested') AND {index.visible} GROUP BY state"
+        f"WHERE role = 'code' AND status IN {OPEN} AND {index.visible} GROUP BY state"
     )
     skipped = Counter(file.skipped for file in files if file.skipped)
     broken = sum(file.broken for file in files)

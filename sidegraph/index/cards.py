@@ -48,11 +48,12 @@ def card(index: Index, prefix: str) -> Json:
 
 def record_id(index: Index, prefix: str) -> str:
     """The record that a unique prefix names."""
-    start = prefix.strip().lower()
+    start, end = id_range(prefix)
     found = index.db.rows(
         "SELECT DISTINCT record, title FROM twins JOIN records ON records.id = record "
         f"WHERE twins.id >= ? AND twins.id < ? AND {index.visible} LIMIT 6",
-        *(start, start + "g" if start else ""),
+        start,
+        end,
     )
     if not found:
         raise NotFound(f"No record has the id {inline(prefix, 40)!r}. `sidegraph list --all` shows the ids.")
@@ -60,6 +61,17 @@ def record_id(index: Index, prefix: str) -> str:
         choices = "; ".join(f"{other} ({inline(title, 40)})" for other, title in found)
         raise SidegraphError(f"More than one id starts with {start}. Give more of it: {choices}.")
     return str(found[0][0])
+
+
+def id_range(prefix: str) -> tuple[str, str]:
+    """The bounds of the ids that start so. An empty prefix names none."""
+    start = prefix.strip().lower()
+    return start, start + "g" if start else ""
+
+
+def named_domains(index: Index) -> list[Json]:
+    """Those whose slug is taken: in force, or awaiting review."""
+    return cards(index, select(index, "kind = 'domain' AND status IN ('accepted', 'proposed')"))
 
 
 def select(index: Index, where: str = "1", *args: object) -> list[str]:

@@ -8,7 +8,7 @@ from sidegraph.index import cards, paths
 from sidegraph.index.core import Index
 from sidegraph.index.tables import AMONG
 from sidegraph.model.anchor import LIVE, Anchor, Candidate, Place
-from sidegraph.model.records import Json
+from sidegraph.model.records import OPEN, Json
 
 if TYPE_CHECKING:
     from sidegraph.worktree import Tree
@@ -67,7 +67,7 @@ def moved(index: Index) -> list[tuple[Json, Json]]:
     """Each open record with each anchor that was followed to another place than the one written down."""
     ids = cards.select(
         index,
-        "status IN ('accepted', 'proposed', 'contested') AND id IN (SELECT record FROM slots WHERE kind != 'domain' "
+        f"status IN {OPEN} AND id IN (SELECT record FROM slots WHERE kind != 'domain' "
         "AND (path != home OR symbol IS NOT json_extract(view, '$.recorded.symbol')))",
     )
     return [

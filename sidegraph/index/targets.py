@@ -124,10 +124,7 @@ def _resolve(index: Index, text: str, *, writing: bool) -> list[Spot]:
 def _domain(index: Index, slug: str) -> Spot:
     from sidegraph.index import cards
 
-    known = [
-        card["slug"]
-        for card in cards.cards(index, cards.select(index, "kind = 'domain' AND status IN ('accepted', 'proposed')"))
-    ]
+    known = [card["slug"] for card in cards.named_domains(index)]
     if slug not in known:
         raise NotFound(
             f"No domain is named {inline(slug, 80)}.{_hint(_close(slug, known))} `sidegraph domains` lists them."

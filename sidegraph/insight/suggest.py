@@ -10,7 +10,7 @@ from sidegraph.capture import trust
 from sidegraph.capture.anchoring import anchor_at
 from sidegraph.capture.propose import Outcome, propose
 from sidegraph.capture.writing import event, locked
-from sidegraph.errors import NotFound, SidegraphError
+from sidegraph.errors import NotFound
 from sidegraph.index import targets
 from sidegraph.index.core import Index
 from sidegraph.index.entries import store_for
@@ -77,10 +77,7 @@ def adopt(index: Index, by: Actor, suggestion: Suggestion, changes: Json, *, hol
     """Write it as a record, reworded by `changes`. No policy accepts a guess, so an agent's stays a draft."""
     draft = suggestion.draft | changes
     draft["tags"] = [*(draft.get("tags") or ()), _TAG + suggestion.id]
-    outcome = propose(index, by, [draft], hold=hold or by["kind"] == "agent")
-    if outcome.problems:
-        raise SidegraphError(outcome.problems[0])
-    return outcome
+    return propose(index, by, [draft], hold=hold or by["kind"] == "agent").or_raise()
 
 
 def dismiss(index: Index, by: Actor, prefixes: Sequence[str], reason: str = "") -> str:

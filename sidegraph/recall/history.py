@@ -25,7 +25,7 @@ def matching(index: Index, statuses: Sequence[str] = OPEN, kinds: Sequence[str] 
     return cards.select(index, " AND ".join(f"{column} {AMONG}" for column in filters) or "1", *filters.values())
 
 
-def show(index: Index, prefixes: Sequence[str], budget: int | None = None) -> Answer:
+def show(index: Index, prefixes: Sequence[str]) -> Answer:
     """Whole records, with their events, and what changed in each drifted anchor since it was last confirmed."""
 
     def details(card: Json) -> Json:
@@ -39,7 +39,7 @@ def show(index: Index, prefixes: Sequence[str], budget: int | None = None) -> An
         return "\n".join([render.whole(card), *diffs, *(f"  {event_line(event)}" for event in card["events"])])
 
     ids = dict.fromkeys(cards.record_id(index, prefix) for prefix in prefixes)
-    return answer(index, list(ids), style, annotate=details, budget=budget)
+    return answer(index, list(ids), style, annotate=details)
 
 
 def changes(index: Index, anchor: Json) -> str:
@@ -64,9 +64,9 @@ def excerpt(index: Index, anchor: Json, most: int = 30) -> str:
 
 def log(index: Index, subject: str, budget: int | None = None) -> Answer:
     """Oldest first: a record's whole chain, or every record that some code ever had, under any earlier name."""
-    ids, notes = _chain(index, subject) or _of_target(index, subject)
+    ids, notes = _of_id(index, subject) or _of_target(index, subject)
     standings = records.standings(index, ids)
-    ordered = cards.select(index, f"id {AMONG}", json.dumps(list({standings[record].id for record in ids})))[::-1]
+    ordered = cards.select(index, f"id {AMONG}", json.dumps(list({each.id for each in standings.values()})))[::-1]
 
     def style(card: Json) -> str:
         names = (targets.label(old["path"], old["symbol"]) for anchor in card["anchors"] for old in anchor["trail"])
@@ -120,10 +120,10 @@ def blame(index: Index, target: str) -> tuple[Answer, list[Json]]:
     ]
 
 
-def _chain(index: Index, subject: str) -> tuple[list[str], list[str]] | None:
+def _of_id(index: Index, subject: str) -> tuple[list[str], list[str]] | None:
     if re.fullmatch(r"[0-9a-fA-F]{1,16}", subject):
         with contextlib.suppress(NotFound):
-            return list(records.standings(index, [cards.record_id(index, subject)])), []
+            return [cards.record_id(index, subject)], []
     return None
 
 
@@ -131,7 +131,7 @@ def _of_target(index: Index, target: str) -> tuple[list[str], list[str]]:
     spots, note = targets.guess(index, target)
     wanted = {"exact", "inside"} | ({"file"} if spots[0].kind in ("folder", "domain") else set())
     ids = [link.record for spot in spots for link in select.near(index, spot) if link.closeness in wanted]
-    return list(records.standings(index, ids)), [note] if note else []
+    return ids, [note] if note else []
 
 
 def _timeline(history: History) -> list[Json]:
