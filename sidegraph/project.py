@@ -12,7 +12,8 @@ from sidegraph.doctor.finding import Finding
 from sidegraph.doctor.verify import verify
 from sidegraph.errors import SidegraphError
 from sidegraph.model.choices import require_among
-from sidegraph.model.records import KINDS, OPEN, SCOPES, STATUSES, Json, Record
+from sidegraph.model.records import Json, Record
+from sidegraph.model.terms import KINDS, OPEN, SCOPES, STATUSES
 from sidegraph.recall import commits, context, history, render
 from sidegraph.recall.answer import Answer, answer
 from sidegraph.rules.replay import COMMITS, Replay, Replayer

@@ -13,7 +13,7 @@ from sidegraph.store.local import local_folder
 
 if TYPE_CHECKING:
     from sidegraph.git import Git
-    from sidegraph.model.records import Scope
+    from sidegraph.model.terms import Scope
     from sidegraph.store.files import Store
 
 Progress = Callable[[str, int, int], None]

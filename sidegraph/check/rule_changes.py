@@ -11,8 +11,9 @@ from sidegraph.index import included
 from sidegraph.index.entries import StoredFile
 from sidegraph.index.reader import Index
 from sidegraph.model.paths import STORE
-from sidegraph.model.records import Section, title_of
+from sidegraph.model.records import title_of
 from sidegraph.model.rules import Rule
+from sidegraph.model.terms import Section
 from sidegraph.model.text import inline
 from sidegraph.rules.registry import is_mandatory, load
 from sidegraph.rules.wording import describe

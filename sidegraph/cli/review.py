@@ -6,7 +6,8 @@ import click
 
 from sidegraph.cli.terminal import say
 from sidegraph.errors import Doubtful, SidegraphError
-from sidegraph.model.records import WAITING, Record
+from sidegraph.model.records import Record
+from sidegraph.model.terms import WAITING
 from sidegraph.model.text import printable
 from sidegraph.recall import render
 from sidegraph.recall.answer import Answer

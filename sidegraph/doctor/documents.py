@@ -12,7 +12,8 @@ from sidegraph.importing.documents.discovery import suffix_of
 from sidegraph.importing.run import changed_documents
 from sidegraph.importing.sources import Sources
 from sidegraph.index.reader import Index
-from sidegraph.model.records import OPEN, Origin, Record
+from sidegraph.model.records import Origin, Record
+from sidegraph.model.terms import OPEN
 from sidegraph.model.text import inline
 
 

@@ -13,7 +13,8 @@ from sidegraph.index import resolving
 from sidegraph.index.reader import Index
 from sidegraph.index.targets import label
 from sidegraph.model.anchor import Resolution
-from sidegraph.model.records import OPEN, Record
+from sidegraph.model.records import Record
+from sidegraph.model.terms import OPEN
 from sidegraph.model.text import count, inline
 
 

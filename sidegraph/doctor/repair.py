@@ -8,7 +8,7 @@ from sidegraph.doctor import gaps
 from sidegraph.doctor.verify import verify
 from sidegraph.index import store_history
 from sidegraph.index.reader import Index
-from sidegraph.model.records import Scope, Section
+from sidegraph.model.terms import Scope, Section
 from sidegraph.model.text import inline
 from sidegraph.store.entry import named_id
 from sidegraph.writes import gate

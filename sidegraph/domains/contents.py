@@ -14,6 +14,7 @@ from sidegraph.model.records import Draft
 from sidegraph.model.text import count, inline
 from sidegraph.recall import context
 from sidegraph.recall.answer import Answer, answer
+from sidegraph.recall.nearby import touching
 
 _MOST_NAMED = 8
 
@@ -45,7 +46,7 @@ def drill_down(index: Index, domain: str = "", budget: int = context.BUDGET) -> 
         raise NotFound(
             f"The domain {target.stored_path} is only a draft. A person can accept it with `sidegraph ratify`."
         )
-    ids = [hit.id for hit in context.touching(index, [target]) if hit.kind != "domain"]
+    ids = [hit.id for hit in touching(index, [target]) if hit.kind != "domain"]
     lines = [*_about(membership, target.stored_path), "Its records:" if ids else "No record is anchored in it."]
     return answer(index, ids, budget=budget, notes=_within_budget(lines, budget // 2 if ids else budget))
 

@@ -9,7 +9,7 @@ from sidegraph.index import product
 from sidegraph.index.domains import Domain
 from sidegraph.index.reader import Index
 from sidegraph.model import globs
-from sidegraph.model.records import MISTAKES
+from sidegraph.model.terms import MISTAKES
 from sidegraph.recall.overview import members
 
 

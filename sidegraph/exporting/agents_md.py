@@ -9,7 +9,8 @@ from sidegraph.exporting import common
 from sidegraph.importing.instructions.files import EXPORT_BEGIN, EXPORT_END
 from sidegraph.index.reader import Index
 from sidegraph.model.markdown import for_agents
-from sidegraph.model.records import MISTAKES, Record, is_instruction
+from sidegraph.model.records import Record, is_instruction
+from sidegraph.model.terms import MISTAKES
 from sidegraph.model.text import count, inline
 from sidegraph.recall import prose
 

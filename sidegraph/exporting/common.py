@@ -13,7 +13,8 @@ from sidegraph.index.reader import Index
 from sidegraph.index.targets import anchor_label, recorded_label
 from sidegraph.model.anchor import LIVE
 from sidegraph.model.paths import STORE
-from sidegraph.model.records import MISTAKES, Kind, Record, Status
+from sidegraph.model.records import Record
+from sidegraph.model.terms import MISTAKES, Kind, Status
 from sidegraph.model.text import inline
 from sidegraph.store.outside_files import real_path, write_whole
 from sidegraph.store.yamltext import dump

@@ -15,7 +15,8 @@ from sidegraph.importing.sources import read_document
 from sidegraph.index.masking import masked
 from sidegraph.index.reader import Index
 from sidegraph.model.fields import texts_of
-from sidegraph.model.records import DECISIONS, Record
+from sidegraph.model.records import Record
+from sidegraph.model.terms import DECISIONS
 from sidegraph.model.text import inline, printable
 from sidegraph.store.redact import screen
 

@@ -12,7 +12,8 @@ from sidegraph.exporting.rule_files import FORMATS, MARK, RuleFormat
 from sidegraph.index.reader import Index
 from sidegraph.model.identity import digest
 from sidegraph.model.markdown import for_agents
-from sidegraph.model.records import DECISIONS, Record, is_instruction
+from sidegraph.model.records import Record, is_instruction
+from sidegraph.model.terms import DECISIONS
 from sidegraph.model.text import inline
 from sidegraph.recall import prose
 

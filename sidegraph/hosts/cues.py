@@ -50,7 +50,7 @@ def saved(workspace: Workspace) -> Cues | None:
 
 def gathered(index: "Index") -> Cues:
     """Gather the cues of every open record, and save them."""
-    from sidegraph.model.records import OPEN
+    from sidegraph.model.terms import OPEN
 
     workspace, store_stamps = index.workspace, index.store_stamps()
     has_notes = os.path.isdir(os.path.join(workspace.local, "session"))

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from sidegraph.hosts.agent import KNOWN, SHOWN, Agent
 from sidegraph.hosts.edits import ignored
 from sidegraph.index import usage
-from sidegraph.model.records import MISTAKES, OPEN, Record
+from sidegraph.model.records import Record
+from sidegraph.model.terms import MISTAKES, OPEN
 from sidegraph.model.text import inline
 from sidegraph.recall import render
 from sidegraph.recall.answer import answer

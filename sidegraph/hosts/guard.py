@@ -15,7 +15,7 @@ from sidegraph.index.targets import Target
 from sidegraph.model.anchor import LIVE
 from sidegraph.model.records import Record, is_instruction
 from sidegraph.recall import render
-from sidegraph.recall.context import as_found, touching
+from sidegraph.recall.nearby import as_found, touching
 from sidegraph.recall.select import match_of
 
 _DENIAL_BYTES = 9000  # With its heading, a denial fits the 10,000 bytes that hosts pass whole.

@@ -10,7 +10,7 @@ from sidegraph.index.anchors import Placed
 from sidegraph.index.targets import Target
 from sidegraph.recall import layout, render
 from sidegraph.recall.answer import Answer
-from sidegraph.recall.context import push
+from sidegraph.recall.nearby import push
 
 _BUDGET = 2300  # At four bytes a character, this and a heading fit the 10,000 bytes that hosts pass whole.
 _START_BUDGET = 1900

@@ -14,7 +14,8 @@ from sidegraph.importing.documents.collection import Documents
 from sidegraph.importing.documents.vocabulary import CLOSED
 from sidegraph.index.reader import Index
 from sidegraph.model.anchor import Anchor
-from sidegraph.model.records import DECISIONS, Origin, Status, StoredRecord
+from sidegraph.model.records import Origin, StoredRecord
+from sidegraph.model.terms import DECISIONS, Status
 
 _LONGEST_FIELD = 16_000  # Characters, so that any script fits in 64 KiB. The record's `document` keeps the rest.
 

@@ -11,8 +11,9 @@ from sidegraph.index.reader import Index
 from sidegraph.model.anchor import Anchor
 from sidegraph.model.events import EventFields, StoredEvent, Verb
 from sidegraph.model.fields import texts_of
-from sidegraph.model.records import DECISIONS, OPEN, Actor, Origin, Record, Status, StoredRecord, is_instruction
+from sidegraph.model.records import Actor, Origin, Record, StoredRecord, is_instruction
 from sidegraph.model.state import RecordState, fold
+from sidegraph.model.terms import DECISIONS, OPEN, Status
 from sidegraph.model.text import inline, printable
 from sidegraph.rules.vetting import vet
 from sidegraph.triggers.vetting import proven

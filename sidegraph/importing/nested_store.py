@@ -20,8 +20,9 @@ from sidegraph.model.events import FrozenImport, StoredEvent
 from sidegraph.model.identity import digest
 from sidegraph.model.order import parents_first
 from sidegraph.model.paths import STORE
-from sidegraph.model.records import DECISIONS, OPEN, Actor, Record, StoredRecord
+from sidegraph.model.records import Actor, Record, StoredRecord
 from sidegraph.model.state import RecordState
+from sidegraph.model.terms import DECISIONS, OPEN
 from sidegraph.model.text import inline
 from sidegraph.model.triggers import has_trigger
 from sidegraph.rules.findings import CONTENT

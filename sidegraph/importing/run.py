@@ -22,8 +22,9 @@ from sidegraph.importing.pypi_store import is_pypi_store, pypi_items
 from sidegraph.importing.sources import Sources
 from sidegraph.index.reader import Index
 from sidegraph.model.paths import STORE
-from sidegraph.model.records import OPEN, Actor, Json, Record, title_of
+from sidegraph.model.records import Actor, Json, Record, title_of
 from sidegraph.model.state import RecordState
+from sidegraph.model.terms import OPEN
 from sidegraph.model.text import count, inline
 from sidegraph.recall.render import source
 from sidegraph.writes.gate import write_lock

@@ -9,7 +9,7 @@ from sidegraph.index.kind_registry import kind_names, kind_of
 from sidegraph.index.storage import Storage
 from sidegraph.model import paths
 from sidegraph.model.anchor import LIVE, Anchor, AnchorState, Name, ResolvedAnchor, SlotId
-from sidegraph.model.records import OPEN, Kind, Scope, Status
+from sidegraph.model.terms import OPEN, Kind, Scope, Status
 
 if TYPE_CHECKING:
     from sidegraph.index.kind_registry import AnchorKind

@@ -14,7 +14,8 @@ from sidegraph.model.text import inline
 
 if TYPE_CHECKING:
     from sidegraph.model.events import Event
-    from sidegraph.model.records import NestedSource, Scope, Section, StoredRecord
+    from sidegraph.model.records import NestedSource, StoredRecord
+    from sidegraph.model.terms import Scope, Section
     from sidegraph.store.entry import Fault
 
 

@@ -10,8 +10,9 @@ from sidegraph.index import included
 from sidegraph.index.storage import Storage
 from sidegraph.model.events import Event
 from sidegraph.model.merges import Arrival
-from sidegraph.model.records import Scope, StoredRecord
+from sidegraph.model.records import StoredRecord
 from sidegraph.model.state import RecordState, fold
+from sidegraph.model.terms import Scope
 
 _HAS_COPY = "EXISTS (SELECT 1 FROM all_entries AS b WHERE b.id = all_entries.id AND b.path != all_entries.path)"
 _IS_ACCEPTED = (

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple, TypedDict, Unpack, cast
 from sidegraph.database import AMONG
 from sidegraph.errors import NotFound, SidegraphError
 from sidegraph.index.storage import Storage
-from sidegraph.model.records import WAITING, Evidence, Kind, Record, Scope, Status
+from sidegraph.model.records import Evidence, Record
+from sidegraph.model.terms import WAITING, Kind, Scope, Status
 from sidegraph.model.text import inline
 
 if TYPE_CHECKING:

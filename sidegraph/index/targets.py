@@ -11,7 +11,8 @@ from sidegraph.index.anchors import Placed
 from sidegraph.index.kind_registry import kind_of, kinds
 from sidegraph.index.reader import Index
 from sidegraph.model.anchor import LIVE, Candidate, Name, ResolvedAnchor
-from sidegraph.model.records import OPEN, Record
+from sidegraph.model.records import Record
+from sidegraph.model.terms import OPEN
 from sidegraph.model.text import inline
 
 if TYPE_CHECKING:

@@ -8,7 +8,8 @@ from pydantic import BaseModel, Field, create_model
 
 from sidegraph.errors import SidegraphError
 from sidegraph.mcp.request import Call, requested
-from sidegraph.model.records import WAITING, Json, Record
+from sidegraph.model.records import Json, Record
+from sidegraph.model.terms import WAITING
 from sidegraph.model.text import count, inline
 from sidegraph.recall import render
 from sidegraph.recall.answer import answer

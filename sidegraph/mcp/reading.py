@@ -9,7 +9,7 @@ from sidegraph.check.report import check
 from sidegraph.domains import contents
 from sidegraph.history.citations import FEW
 from sidegraph.mcp.request import Call, requested, worktree_note
-from sidegraph.model.records import Kind, Status
+from sidegraph.model.terms import Kind, Status
 from sidegraph.recall import commits, context, history
 from sidegraph.recall.answer import Answer, checked
 from sidegraph.recall.overview import overview

@@ -10,7 +10,8 @@ from pydantic import WithJsonSchema
 from sidegraph.errors import SidegraphError
 from sidegraph.mcp.request import Call, requested, worktree_note
 from sidegraph.model.fields import FIELDS, Field, fields_of
-from sidegraph.model.records import DECISIONS, SCOPES, Json
+from sidegraph.model.records import Json
+from sidegraph.model.terms import DECISIONS, SCOPES
 from sidegraph.recall import render
 from sidegraph.recall.answer import answer
 from sidegraph.service import drafting, writing

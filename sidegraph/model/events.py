@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 from sidegraph.model.anchor import Anchor, SlotId
 from sidegraph.model.order import parents_first
-from sidegraph.model.records import Actor, NestedSource, Status
+from sidegraph.model.records import Actor, NestedSource
+from sidegraph.model.terms import Status
 
 Verb = Literal[
     "accept",

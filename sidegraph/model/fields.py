@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from sidegraph.model.records import DECISIONS, KINDS, Kind
+from sidegraph.model.terms import DECISIONS, KINDS, Kind
 
 TextShape = Literal["line", "text", "points", "slug"]
 """A `line` has no line break, `points` may be given as a list, and a `slug` is in lower case."""

@@ -1,31 +1,17 @@
 """The shapes that a record takes: a draft as it is written, the stored file, and the record that is served."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, NotRequired, Required, TypedDict, get_args
+from typing import Any, NotRequired, Required, TypedDict
 
 from sidegraph.model.anchor import Anchor, ResolvedAnchor
 from sidegraph.model.rules import Rule, Violation
+from sidegraph.model.terms import ActorKind, Kind, Policy, Scope, Status
 from sidegraph.model.triggers import Trigger
 
 Json = dict[str, Any]
 """An object from outside that has not been checked yet, or one that is about to be printed."""
 
-Kind = Literal["adr", "lesson", "constraint", "gotcha", "fact", "domain"]
-Status = Literal["proposed", "accepted", "rejected", "superseded", "retired", "contested"]
-Section = Literal["records", "events"]
-Scope = Literal["project", "personal", "global", "session"]
-Policy = Literal["manual", "auto-low-risk", "auto-all", "merged"]
-ActorKind = Literal["person", "script", "agent", "import", "policy", "merge"]
-
 FORMAT = 2  # The highest that this release reads.
-KINDS: tuple[Kind, ...] = get_args(Kind)
-DECISIONS: tuple[Kind, ...] = ("adr", "lesson", "constraint", "gotcha")
-MISTAKES: tuple[Kind, ...] = ("gotcha", "lesson", "constraint")
-STATUSES: tuple[Status, ...] = get_args(Status)
-OPEN: tuple[Status, ...] = ("proposed", "accepted", "contested")
-WAITING: tuple[Status, ...] = ("proposed", "contested")
-SCOPES: tuple[Scope, ...] = get_args(Scope)
-POLICIES: tuple[Policy, ...] = get_args(Policy)
 
 
 class Actor(TypedDict):
@@ -95,7 +81,7 @@ class Draft(Content, total=False):
     supersedes: list[str]
     tags: list[str]
     scope: Scope
-    facts: "list[Draft]"
+    facts: list["Draft"]
 
 
 class StoredRecord(Content, total=False):

@@ -9,7 +9,8 @@ from sidegraph.model.events import Event, EventLog, Slot
 from sidegraph.model.identity import digest, exact_key
 from sidegraph.model.merges import Arrival
 from sidegraph.model.order import parents_first
-from sidegraph.model.records import Record, Status, StoredRecord, is_instruction
+from sidegraph.model.records import Record, StoredRecord, is_instruction
+from sidegraph.model.terms import Status
 
 MAX_EVENTS = 10_000
 MAX_LINEAGE = 1000

@@ -1,13 +1,12 @@
-"""What to know before touching some code: `why`, `search`, and the same for the hooks and the MCP server."""
+"""What to know before touching some code: `why`, `search`, and the same for the MCP server."""
 
 import heapq
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
 from sidegraph.errors import NotFound, SidegraphError
-from sidegraph.index.anchors import Placed
 from sidegraph.index.kind_registry import kind_of
 from sidegraph.index.reader import Index
 from sidegraph.index.targets import Target, guess, split
@@ -16,6 +15,7 @@ from sidegraph.model.records import Ranking, Record
 from sidegraph.model.text import inline
 from sidegraph.recall import render, select
 from sidegraph.recall.answer import Answer, answer, checked
+from sidegraph.recall.nearby import as_found
 from sidegraph.recall.rank import CLOSENESS, FAR, INTENTS, STATE, Hit, rank, rank_words
 from sidegraph.recall.relevance import Relevance, with_meaning
 from sidegraph.recall.violations import Violations
@@ -85,37 +85,6 @@ def why(
         )
 
     return checked(index, make)
-
-
-def touching(index: Index, targets: Sequence[Target], more: Sequence[select.Match] = ()) -> list[Hit]:
-    """Return the records on, in or around the targets, ranked as in `why`. A quick index must have seen the paths."""
-    return rank(index, chain(*(select.near(index, target) for target in targets), more), {})
-
-
-def push(
-    index: Index, targets: Sequence[Target], seen: Collection[str], budget: int, limit: int, more: Sequence[Placed] = ()
-) -> Answer:
-    """Return for a hook the top records that the agent has not seen, in short. Those of `more` anchors count too."""
-
-    def make() -> Answer:
-        broken = Violations(index, targets, quick=True)
-        matches = [*broken.matches(), *select.matches_of(more, "exact")]
-        hits = {hit.id: hit for hit in touching(index, targets, matches) if hit.id not in seen}
-
-        def annotate(record: Record) -> Record:
-            return as_found(broken.added_to(record), hits[record["id"]], targets)
-
-        return answer(index, list(hits), render.short, budget=budget, limit=limit, annotate=annotate)
-
-    index.look_at([target.path for target in targets])
-    return checked(index, make)
-
-
-def as_found(record: Record, hit: Hit, targets: Sequence[Target]) -> Record:
-    """Return a record with the fields that say how it bears on the targets."""
-    if not targets:
-        return record
-    return record | {"through": hit.match.closeness, "anchors": select.nearest_first(record["anchors"], targets)}
 
 
 def matching(index: Index, query: str, *, closed: bool = True, unfinished: bool = False) -> Matching:

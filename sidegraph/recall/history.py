@@ -14,7 +14,7 @@ from sidegraph.model.records import EventSummary, Record
 from sidegraph.model.text import count, inline
 from sidegraph.recall import drift, render, select
 from sidegraph.recall.answer import Answer, answer
-from sidegraph.recall.context import touching
+from sidegraph.recall.nearby import touching
 
 
 class Span(TypedDict):

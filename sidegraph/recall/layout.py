@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from sidegraph.model.records import KINDS
+from sidegraph.model.terms import KINDS
 
 
 class Headline(NamedTuple):

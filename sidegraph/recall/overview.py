@@ -6,7 +6,7 @@ from collections.abc import Collection
 from sidegraph.index.domains import Domain, domains
 from sidegraph.index.reader import Index
 from sidegraph.model.paths import STORE
-from sidegraph.model.records import MISTAKES
+from sidegraph.model.terms import MISTAKES
 from sidegraph.model.text import count, inline
 from sidegraph.recall import render
 from sidegraph.recall.answer import Answer, answer, checked

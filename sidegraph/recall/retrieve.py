@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sidegraph.index.reader import Index
-from sidegraph.model.records import OPEN, STATUSES, Kind, Status
+from sidegraph.model.terms import OPEN, STATUSES, Kind, Status
 from sidegraph.recall import render, select
 from sidegraph.recall.answer import Answer, answer, checked
 from sidegraph.recall.context import locate, matching

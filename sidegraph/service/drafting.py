@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from sidegraph.model.records import Scope
+from sidegraph.model.terms import Scope
 from sidegraph.recall import render
 from sidegraph.recall.answer import Answer
 from sidegraph.service.request import Request

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 from sidegraph.errors import SidegraphError
 from sidegraph.index.reader import Index
 from sidegraph.model.identity import digest
-from sidegraph.model.records import WAITING, Record, is_instruction
+from sidegraph.model.records import Record, is_instruction
+from sidegraph.model.terms import WAITING
 from sidegraph.recall import branch, history
 from sidegraph.recall.answer import checked
 from sidegraph.rules import vetting

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from sidegraph.index.targets import anchor_label, warnings
-from sidegraph.model.records import Policy
+from sidegraph.model.terms import Policy
 from sidegraph.model.text import count, inline
 from sidegraph.recall import render
 from sidegraph.recall.answer import Answer, answer

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sidegraph.errors import SidegraphError
-from sidegraph.model.records import Scope
+from sidegraph.model.terms import Scope
 from sidegraph.store.entry import MAX_BYTES, Entry, content_id, parse, serialise
 
 SECTIONS = ("records", "events")

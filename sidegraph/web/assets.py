@@ -8,7 +8,7 @@ from typing import get_args
 
 from sidegraph.model.anchor import AnchorState
 from sidegraph.model.fields import FIELDS
-from sidegraph.model.records import DECISIONS, KINDS, OPEN, SCOPES, STATUSES, WAITING
+from sidegraph.model.terms import DECISIONS, KINDS, OPEN, SCOPES, STATUSES, WAITING
 from sidegraph.model.text import printable
 from sidegraph.rules.registry import load
 from sidegraph.store.schema import schema

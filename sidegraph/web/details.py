@@ -9,7 +9,8 @@ from sidegraph.index.kind_registry import kind_of
 from sidegraph.index.reader import Index
 from sidegraph.model.anchor import Candidate
 from sidegraph.model.fields import TEXT_FIELDS, texts_of
-from sidegraph.model.records import WAITING, Record
+from sidegraph.model.records import Record
+from sidegraph.model.terms import WAITING
 from sidegraph.recall import commits, history
 from sidegraph.recall.context import locate
 from sidegraph.rules.wording import describe

@@ -11,8 +11,10 @@ from sidegraph.errors import NotFound
 from sidegraph.index.reader import Index
 from sidegraph.model import globs
 from sidegraph.model.identity import digest
-from sidegraph.model.records import KINDS, OPEN, SCOPES, STATUSES, Record
-from sidegraph.recall.context import MAX_TARGETS, locate, matching, touching
+from sidegraph.model.records import Record
+from sidegraph.model.terms import KINDS, OPEN, SCOPES, STATUSES
+from sidegraph.recall.context import MAX_TARGETS, locate, matching
+from sidegraph.recall.nearby import touching
 from sidegraph.recall.overview import anchored, uncommitted
 from sidegraph.rules import evaluate, vetting
 from sidegraph.rules.findings import Finding

@@ -6,7 +6,8 @@ from sidegraph.errors import SidegraphError
 from sidegraph.index.reader import Index
 from sidegraph.model.anchor import Anchor, SlotId
 from sidegraph.model.identity import exact_key, plain_key
-from sidegraph.model.records import Actor, ActorKind, Record, Scope, title_of
+from sidegraph.model.records import Actor, Record, title_of
+from sidegraph.model.terms import ActorKind, Scope
 from sidegraph.model.text import inline
 from sidegraph.writes import anchoring, gate, verdicts
 from sidegraph.writes.composing import Composed

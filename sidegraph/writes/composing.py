@@ -10,8 +10,9 @@ from sidegraph.index.domains import moves
 from sidegraph.index.reader import Index
 from sidegraph.index.targets import anchor_label
 from sidegraph.model.identity import digest, exact_key
-from sidegraph.model.records import Actor, Draft, NewRecord, Record, Scope, StoredRecord
+from sidegraph.model.records import Actor, Draft, NewRecord, Record, StoredRecord
 from sidegraph.model.state import MAX_LINEAGE
+from sidegraph.model.terms import Scope
 from sidegraph.model.text import inline
 from sidegraph.model.triggers import Trigger
 from sidegraph.writes import anchoring, gate

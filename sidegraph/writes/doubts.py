@@ -7,7 +7,8 @@ from itertools import islice
 from sidegraph.errors import Doubtful
 from sidegraph.index.reader import Index
 from sidegraph.model.fields import TEXT_FIELDS
-from sidegraph.model.records import Actor, Scope
+from sidegraph.model.records import Actor
+from sidegraph.model.terms import Scope
 from sidegraph.model.text import inline
 from sidegraph.store.redact import screen
 

@@ -8,7 +8,8 @@ from typing import cast
 from sidegraph.errors import SidegraphError
 from sidegraph.model.choices import require_among
 from sidegraph.model.fields import Field, fields_of
-from sidegraph.model.records import DECISIONS, KINDS, SCOPES, Draft, Json
+from sidegraph.model.records import Draft, Json
+from sidegraph.model.terms import DECISIONS, KINDS, SCOPES
 from sidegraph.model.text import inline
 
 MAX_FIELD_BYTES = 64 << 10

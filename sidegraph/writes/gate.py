@@ -11,7 +11,8 @@ from sidegraph.index.reader import Index
 from sidegraph.model import clock
 from sidegraph.model.anchor import SlotId
 from sidegraph.model.events import EventFields, StoredEvent, Verb
-from sidegraph.model.records import FORMAT, Actor, Policy, Record, Scope, StoredRecord
+from sidegraph.model.records import FORMAT, Actor, Record, StoredRecord
+from sidegraph.model.terms import Policy, Scope
 from sidegraph.model.text import inline
 from sidegraph.store import config
 from sidegraph.store.entry import content_id

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from sidegraph.errors import SidegraphError
 from sidegraph.index.reader import Index
 from sidegraph.model.choices import require_among
-from sidegraph.model.records import SCOPES, Actor, Draft, NewRecord, Record, Scope, StoredRecord
+from sidegraph.model.records import Actor, Draft, NewRecord, Record, StoredRecord
+from sidegraph.model.terms import SCOPES, Scope
 from sidegraph.model.text import inline
 from sidegraph.store.redact import MARK, redact
 from sidegraph.writes import drafts

@@ -14,7 +14,8 @@ from sidegraph.index.reader import Index
 from sidegraph.model.events import UNKNOWN, EventFields
 from sidegraph.model.fields import texts_of
 from sidegraph.model.paths import STORE
-from sidegraph.model.records import Actor, Scope
+from sidegraph.model.records import Actor
+from sidegraph.model.terms import Scope
 from sidegraph.store.entry import named_id, serialise, stub
 from sidegraph.store.local import IGNORE
 from sidegraph.writes import gate, trust, withdrawing

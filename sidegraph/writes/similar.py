@@ -5,7 +5,8 @@ from functools import lru_cache
 
 from sidegraph.index.reader import Index
 from sidegraph.index.words import terms
-from sidegraph.model.records import OPEN, Record
+from sidegraph.model.records import Record
+from sidegraph.model.terms import OPEN
 
 _CANDIDATES = 8
 _ENOUGH = 0.5

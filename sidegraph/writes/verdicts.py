@@ -5,8 +5,9 @@ from collections.abc import Collection, Sequence
 from sidegraph.errors import NotFound, SidegraphError
 from sidegraph.index.reader import Index
 from sidegraph.model.events import Event, EventLog, Verb
-from sidegraph.model.records import WAITING, Actor, Record, Status, StoredRecord
+from sidegraph.model.records import Actor, Record, StoredRecord
 from sidegraph.model.state import source_of
+from sidegraph.model.terms import WAITING, Status
 from sidegraph.model.text import inline
 from sidegraph.writes import gate, trust, withdrawing
 from sidegraph.writes.doubts import refuse_doubtful

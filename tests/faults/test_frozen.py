@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from sidegraph.model.records import KINDS, STATUSES
+from sidegraph.model.terms import KINDS, STATUSES
 from sidegraph.store.schema import schema
 from tests.support import DATA
 

@@ -6,7 +6,7 @@ import pytest
 from mcp_types import ElicitResult
 
 from sidegraph.mcp import reading
-from sidegraph.model.records import KINDS, STATUSES
+from sidegraph.model.terms import KINDS, STATUSES
 from sidegraph.recall.rank import INTENTS
 from tests.mcp.client import connect
 from tests.support import SHOP, Repo

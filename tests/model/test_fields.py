@@ -4,7 +4,8 @@ import pytest
 
 from sidegraph.model import identity
 from sidegraph.model.fields import FIELDS, fields_of
-from sidegraph.model.records import KINDS, Draft, Record, StoredRecord
+from sidegraph.model.records import Draft, Record, StoredRecord
+from sidegraph.model.terms import KINDS
 from sidegraph.store.schema import schema, validation_error
 
 EXAMPLES = {"ids": ["0" * 16], "globs": ["a/**"], "words": ["a"], "targets": [{"kind": "file", "path": "a.py"}]}

@@ -3,7 +3,7 @@ import subprocess
 
 from sidegraph.check.report import check
 from sidegraph.index.targets import Target
-from sidegraph.recall.context import push
+from sidegraph.recall.nearby import push
 from sidegraph.rules.edits import introduced
 from tests.rules.support import APP, CORE, DB, LAYERS, LEAK, NO_WEB
 

@@ -5,7 +5,7 @@ import click
 from sidegraph.cli.common import json_option, keep_option, report_write, requested
 from sidegraph.cli.fields import field_options, given_fields, trigger_options
 from sidegraph.model.fields import FIELDS
-from sidegraph.model.records import DECISIONS, SCOPES, Scope
+from sidegraph.model.terms import DECISIONS, SCOPES, Scope
 from sidegraph.service import drafting
 
 

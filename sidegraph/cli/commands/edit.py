@@ -6,7 +6,7 @@ from sidegraph.cli.common import id_argument, json_option, keep_option, report_w
 from sidegraph.cli.fields import field_options, given_fields, trigger_options
 from sidegraph.cli.review import reworded
 from sidegraph.model.fields import FIELDS
-from sidegraph.model.records import DECISIONS
+from sidegraph.model.terms import DECISIONS
 from sidegraph.service import drafting
 
 

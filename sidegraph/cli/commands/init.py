@@ -13,7 +13,7 @@ from sidegraph.index.commits import start_reading
 from sidegraph.index.reader import Index
 from sidegraph.index.targets import anchor_label
 from sidegraph.model.anchor import LIVE
-from sidegraph.model.records import OPEN, POLICIES, Policy
+from sidegraph.model.terms import OPEN, POLICIES, Policy
 from sidegraph.model.text import inline
 from sidegraph.recall import context
 from sidegraph.service import writing

@@ -1,7 +1,7 @@
 import click
 
 from sidegraph.cli.common import json_option, opened, report_answer
-from sidegraph.model.records import KINDS, OPEN, SCOPES, STATUSES, Kind, Scope, Status
+from sidegraph.model.terms import KINDS, OPEN, SCOPES, STATUSES, Kind, Scope, Status
 from sidegraph.recall import render
 from sidegraph.recall.answer import answer
 

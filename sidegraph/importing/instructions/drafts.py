@@ -13,8 +13,9 @@ from sidegraph.importing.instructions.places import Places
 from sidegraph.importing.instructions.reading import Instruction, Reading
 from sidegraph.importing.instructions.triggers import derived
 from sidegraph.index.reader import Index
-from sidegraph.model.records import OPEN, Actor, Origin, Record, StoredRecord, is_instruction
+from sidegraph.model.records import Actor, Origin, Record, StoredRecord, is_instruction
 from sidegraph.model.state import RecordState
+from sidegraph.model.terms import OPEN
 from sidegraph.model.text import count, inline
 from sidegraph.writes import gate
 from sidegraph.writes.composing import with_ancestors

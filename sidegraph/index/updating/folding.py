@@ -12,18 +12,9 @@ from sidegraph.model.anchor import SlotId
 from sidegraph.model.events import Slot
 from sidegraph.model.fields import fields_of, texts_of
 from sidegraph.model.identity import plain_key
-from sidegraph.model.records import (
-    DECISIONS,
-    Content,
-    Origin,
-    Predecessor,
-    Record,
-    Scope,
-    StoredRecord,
-    is_instruction,
-    title_of,
-)
+from sidegraph.model.records import Content, Origin, Predecessor, Record, StoredRecord, is_instruction, title_of
 from sidegraph.model.state import RecordState
+from sidegraph.model.terms import DECISIONS, Scope
 from sidegraph.model.triggers import has_trigger
 
 _MAX_WORDINGS = 100  # The facts under earlier wordings than these are no longer listed.

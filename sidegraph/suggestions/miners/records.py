@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import cast
 
-from sidegraph.model.records import DECISIONS, Draft, Kind, Record, is_instruction
+from sidegraph.model.records import Draft, Record, is_instruction
+from sidegraph.model.terms import DECISIONS, Kind
 from sidegraph.suggestions.miners.context import Repository
 from sidegraph.suggestions.suggestion import Suggestion
 from sidegraph.writes import rewording
