@@ -14,6 +14,7 @@ from sidegraph.index.targets import Target
 from sidegraph.model.records import Actor
 from sidegraph.recall import context
 from sidegraph.recall.answer import Answer
+from sidegraph.recall.nearby import push
 from sidegraph.service import drafting
 from sidegraph.service.request import open_request
 from sidegraph.sync import sync
@@ -72,7 +73,7 @@ def _play(root: Path, tell: Callable[[str], None]) -> Answer:
     tell(f"\n3. Later the function is renamed, and moved to shop/billing.py:\n\n{_AFTER}")
     with open_request(str(root)) as request:
         tell(f"$ sidegraph sync\n{sync(request.index).text()}")
-        found = context.push(request.index, [Target("file", "shop/billing.py")], (), context.BUDGET, 3)
+        found = push(request.index, [Target("file", "shop/billing.py")], (), context.BUDGET, 3)
     tell(f"\n4. An agent opens shop/billing.py, and its host's hook hands it this, unasked:\n\n{found.text}")
     tell(f"\n5. A record can also wait for a mistake, in any file:\n\n{_add_command(_TRAP | {'when-runs': _COMMAND})}")
     with open_request(str(root), by=Actor(kind="script", name="demo")) as request:
