@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from sidegraph.hosts.agent import Agent
-from sidegraph.recall import layout, render
+from sidegraph.recall import render
 
 _OWNER = "rule files"
 
@@ -25,6 +25,7 @@ def credit(agent: Agent, read: Sequence[str] = ()) -> set[str]:
     if not (texts := agent.kept_texts(_OWNER)):
         return set()
     from sidegraph.exporting.rule_files import is_loaded
+    from sidegraph.recall import layout
 
     known: set[str] = set()
     for path, text in texts.items():

@@ -8,7 +8,7 @@ from sidegraph.hosts.targets import entered, is_folder, mentioned, touched_targe
 from sidegraph.index import usage
 from sidegraph.index.anchors import Placed
 from sidegraph.index.targets import Target
-from sidegraph.recall import layout, render
+from sidegraph.recall import render
 from sidegraph.recall.answer import Answer
 from sidegraph.recall.nearby import push
 
@@ -152,6 +152,8 @@ def _joined(*texts: str) -> str:
 
 def _after_mcp(agent: Agent) -> Reply:
     """Note what the agent asked for, so that it is neither pushed at it nor held against its edits."""
+    from sidegraph.recall import layout
+
     if agent.event.mcp_tool == "propose_decisions":
         agent.clear_edits()
     for prefix, block in layout.blocks(agent.event.text):

@@ -10,7 +10,7 @@ from sidegraph.index.anchors import Placed
 from sidegraph.index.kind_registry import kind_of
 from sidegraph.index.reader import Index
 from sidegraph.index.targets import Target
-from sidegraph.model import globs, paths
+from sidegraph.model import paths
 
 _MOST_SEARCHED = 20
 _MOST_CHARACTERS = 20_000
@@ -93,6 +93,8 @@ def mentioned(index: Index, prompt: str, cwd: str) -> list[Target]:
 
 
 def _files(index: Index, words: list[str], cwd: str) -> list[Target]:
+    from sidegraph.model import globs
+
     anchored = defaultdict(list)
     for place in index.anchors.paths_below("") if words else []:
         if globs.Zone.parse(place) == globs.Zone("glob", place, is_excluded=False):

@@ -1,7 +1,5 @@
 """Queries on the stored files themselves, sound or not."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,13 +8,12 @@ from sidegraph.database import AMONG
 from sidegraph.errors import NotFound
 from sidegraph.index.records import id_range
 from sidegraph.index.storage import Storage
+from sidegraph.model.terms import Fault, Scope, Section
 from sidegraph.model.text import inline
 
 if TYPE_CHECKING:
     from sidegraph.model.events import Event
     from sidegraph.model.records import NestedSource, StoredRecord
-    from sidegraph.model.terms import Scope, Section
-    from sidegraph.store.entry import Fault
 
 
 class StoredFile(NamedTuple):
@@ -29,11 +26,11 @@ class StoredFile(NamedTuple):
     body: str | None
     """Its content as JSON, or None if the file is skipped."""
 
-    def record(self) -> StoredRecord:
+    def record(self) -> "StoredRecord":
         found: StoredRecord = json.loads(self.body or "{}")
         return found
 
-    def event(self) -> Event:
+    def event(self) -> "Event":
         found: Event = json.loads(self.body or "{}") | {"id": self.id}
         return found
 
@@ -71,7 +68,7 @@ class Entries:
         where = f"id {AMONG} OR path IN ({naming} other {AMONG} EXCEPT {naming} NOT other {AMONG})"
         return self._files(where, *[json.dumps(list(ids))] * 3)
 
-    def from_nested_stores(self) -> dict[str, NestedSource]:
+    def from_nested_stores(self) -> "dict[str, NestedSource]":
         """Return, by id, the source of every record and event that was imported from a store in a subfolder."""
         sql = "SELECT id, json_extract(body, '$.carried') FROM entries WHERE scope = 'project' AND fault = ''"
         return {entry_id: json.loads(source) for entry_id, source in self._db.rows(sql) if source}
@@ -123,7 +120,7 @@ class Entries:
         named = "other = ?1 OR other IN (SELECT id FROM twins WHERE record = ?1)"
         return self._files(f"path IN (SELECT path FROM links WHERE section = 'events' AND ({named}))", record)
 
-    def latest_events(self, limit: int) -> tuple[list[Event], int]:
+    def latest_events(self, limit: int) -> "tuple[list[Event], int]":
         """Return the newest events outside conversations, newest first, and how many older ones there are."""
         where = "section = 'events' AND body NOTNULL AND scope != 'session'"
         found = self._files(f"{where} ORDER BY json_extract(body, '$.at') DESC, id LIMIT ?", limit)

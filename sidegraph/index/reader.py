@@ -14,10 +14,8 @@ from sidegraph.index.files import Files
 from sidegraph.index.indexer import Indexer
 from sidegraph.index.records import Records
 from sidegraph.index.storage import Storage
-from sidegraph.index.words import Words
 from sidegraph.model.anchor import LIVE, ResolvedAnchor
 from sidegraph.model.paths import STORE
-from sidegraph.model.records import Record, Settings
 from sidegraph.model.text import count, inline
 from sidegraph.store.local import remove_unused
 from sidegraph.workspace import Workspace
@@ -25,6 +23,8 @@ from sidegraph.workspace import Workspace
 if TYPE_CHECKING:
     from sidegraph.cache import Cache
     from sidegraph.index.graph import Graph
+    from sidegraph.index.words import Words
+    from sidegraph.model.records import Record, Settings
     from sidegraph.store.files import Store
     from sidegraph.worktree import Tree
 
@@ -85,6 +85,8 @@ class Index:
 
     @cached_property
     def words(self) -> Words:
+        from sidegraph.index.words import Words
+
         return Words(self._storage)
 
     @property

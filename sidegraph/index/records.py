@@ -1,7 +1,5 @@
 """Queries on records. Each sees only those that the caller may see."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, NamedTuple, TypedDict, Unpack, cast
@@ -9,13 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple, TypedDict, Unpack, cast
 from sidegraph.database import AMONG
 from sidegraph.errors import NotFound, SidegraphError
 from sidegraph.index.storage import Storage
-from sidegraph.model.records import Evidence, Record
 from sidegraph.model.terms import WAITING, Kind, Scope, Status
 from sidegraph.model.text import inline
 
 if TYPE_CHECKING:
     from sidegraph.model.anchor import ResolvedAnchor
     from sidegraph.model.merges import Arrival
+    from sidegraph.model.records import Evidence, Record
     from sidegraph.model.state import RecordState
 
 
@@ -58,6 +56,7 @@ _CONDITIONS = {
     "kinds": f"kind {AMONG}",
     "scopes": f"scope {AMONG}",
 }
+_EVIDENCE = ("id", "statement", "source", "status", "scope")
 _NEWEST_FIRST = "ORDER BY date DESC, created DESC, id"
 
 
@@ -77,11 +76,11 @@ class Records:
     def __init__(self, storage: Storage) -> None:
         self._storage, self._db = storage, storage.db
 
-    def get(self, prefix: str) -> Record:
+    def get(self, prefix: str) -> "Record":
         """Return the record whose id starts so, or raise an error if that is not exactly one."""
         return self.get_many([self.full_id(prefix)])[0]
 
-    def get_many(self, ids: Iterable[str]) -> list[Record]:
+    def get_many(self, ids: Iterable[str]) -> "list[Record]":
         """Return records in the order of `ids`, each with its anchors and evidence. Twins are given once."""
         wanted = list(ids)
         if not wanted:
@@ -119,7 +118,7 @@ class Records:
             raise SidegraphError(f"More than one id starts with {start}. Give more of it: {choices}.")
         return str(found[0][0])
 
-    def ids(self, **wanted: Unpack[Filter]) -> list[str]:
+    def ids(self, **wanted: "Unpack[Filter]") -> list[str]:
         """Return the ids of the records that pass every filter, newest first."""
         given = {name: value for name, value in wanted.items() if value or name == "among"}
         conditions, values = ["1"], []
@@ -130,26 +129,26 @@ class Records:
                     values.append(value if isinstance(value, str) else json.dumps(list(value)))
         return self._db.column(f"SELECT id FROM records WHERE {' AND '.join(conditions)} {_NEWEST_FIRST}", *values)
 
-    def find(self, **wanted: Unpack[Filter]) -> list[Record]:
+    def find(self, **wanted: "Unpack[Filter]") -> "list[Record]":
         """Return the records that pass every filter, newest first."""
         return self.get_many(self.ids(**wanted))
 
-    def rules_in_force(self, *, contested: bool = False) -> list[Record]:
+    def rules_in_force(self, *, contested: bool = False) -> "list[Record]":
         """Return the team's records that carry a rule in force, oldest first. A check must see the contested too."""
         statuses: list[Status] = ["accepted", "contested"] if contested else ["accepted"]
         return self.find(has_rule=True, statuses=statuses, scopes=["project"])[::-1]
 
-    def rules_maybe_merged(self) -> list[Record]:
+    def rules_maybe_merged(self) -> "list[Record]":
         """Return the drafts with a rule that a merge may have accepted where this clone cannot see it."""
         return self.find(among=self._storage.meta("maybe_merged") or (), has_rule=True)[::-1]
 
-    def arrivals(self, ids: Collection[str], included: str = "") -> dict[str, Arrival]:
+    def arrivals(self, ids: Collection[str], included: str = "") -> "dict[str, Arrival]":
         """Return how these records came into the trunk, for a fold of one's own."""
         from sidegraph.index import families
 
         return families.arrivals_of(self._storage, included, ids)
 
-    def named_domains(self) -> list[Record]:
+    def named_domains(self) -> "list[Record]":
         """Return the domains whose slug is taken: those in force, and those that await review."""
         return self.find(statuses=["accepted", "proposed"], kinds=["domain"])
 
@@ -175,20 +174,20 @@ class Records:
         sql = "SELECT id, missing FROM gaps CROSS JOIN records AS new ON id = record WHERE scope != 'session'"
         return dict(self._db.rows(f"{sql} AND EXISTS ({older}) ORDER BY id"))
 
-    def states(self, ids: Collection[str]) -> dict[str, RecordState]:
+    def states(self, ids: Collection[str]) -> "dict[str, RecordState]":
         """Fold these records and their whole families from the stored files, and return them by each twin's id."""
         from sidegraph.index import families
 
         by_scope = families.fold_family(self._storage, families.family_of(self._storage, ids), all_notes=False)
         return {twin: state for states in by_scope.values() for state in states for twin in state.twins}
 
-    def _add_anchors(self, records: dict[str, Record]) -> None:
+    def _add_anchors(self, records: "dict[str, Record]") -> None:
         order = "ORDER BY coalesce(heir_of, position), position"
         sql = f"SELECT record, resolved FROM anchors WHERE record {AMONG} AND role = 'code' {order}"
         for record_id, resolved in self._db.rows(sql, json.dumps(list(records))):
             _merge_anchor(records[record_id]["anchors"], json.loads(resolved))
 
-    def _add_evidence(self, by_wording: dict[str, Record]) -> None:
+    def _add_evidence(self, by_wording: "dict[str, Record]") -> None:
         """List under each record the facts that support it, or one of its earlier wordings."""
         sql = (
             "SELECT decision, json FROM supports CROSS JOIN records ON records.id = fact "
@@ -198,7 +197,7 @@ class Records:
         for decision, text in self._db.rows(sql, json.dumps(list(by_wording))):
             fact, evidence = json.loads(text), by_wording[decision]["evidence"]
             if all(fact["statement"] != other["statement"] for other in evidence):
-                evidence.append(cast(Evidence, {name: fact[name] for name in Evidence.__annotations__}))
+                evidence.append(cast("Evidence", {name: fact[name] for name in _EVIDENCE}))
 
 
 def id_range(prefix: str) -> tuple[str, str]:
@@ -207,7 +206,7 @@ def id_range(prefix: str) -> tuple[str, str]:
     return start, start + "g" if start else ""
 
 
-def _merge_anchor(anchors: list[ResolvedAnchor], new: ResolvedAnchor) -> None:
+def _merge_anchor(anchors: "list[ResolvedAnchor]", new: "ResolvedAnchor") -> None:
     """Add an anchor to a list, unless a twin has already brought one on the same place."""
     compared = ["path", "symbol", "line", "end_line", "state", "split", *(["recorded"] if new.get("split") else [])]
     for known in anchors:

@@ -1,7 +1,5 @@
 """What a target names. Each kind of anchor parses its own. A read may guess, and says so. A write never does."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,13 +9,13 @@ from sidegraph.index.anchors import Placed
 from sidegraph.index.kind_registry import kind_of, kinds
 from sidegraph.index.reader import Index
 from sidegraph.model.anchor import LIVE, Candidate, Name, ResolvedAnchor
-from sidegraph.model.records import Record
 from sidegraph.model.terms import OPEN
 from sidegraph.model.text import inline
 
 if TYPE_CHECKING:
     from sidegraph.graph.facts import Symbol
     from sidegraph.index.kind_registry import AnchorKind
+    from sidegraph.model.records import Record
 
 MAX_GUESSES = 20
 _MAX_LENGTH = 4096
@@ -32,13 +30,13 @@ class Target(NamedTuple):
     """On a file, the lines are the part that is being read or edited."""
 
     @classmethod
-    def of(cls, anchor: Placed | ResolvedAnchor) -> Target:
+    def of(cls, anchor: Placed | ResolvedAnchor) -> "Target":
         """Return the code that an anchor is on."""
         fields = anchor._asdict() if isinstance(anchor, Placed) else anchor
         return cls(kind_of(fields["kind"]).name, fields["path"], fields["symbol"], fields["line"], fields["end_line"])
 
     @property
-    def anchor_kind(self) -> AnchorKind:
+    def anchor_kind(self) -> "AnchorKind":
         return kind_of(self.kind)
 
     @property
@@ -86,7 +84,7 @@ def anchor_label(anchor: ResolvedAnchor) -> str:
     return str(Target.of(anchor)._replace(path=named["path"]))
 
 
-def warnings(index: Index, record: Record) -> list[str]:
+def warnings(index: Index, record: "Record") -> list[str]:
     """Return a sentence on each anchor of a record in force, or of a draft, that covers nothing today."""
     found = map(Target.of, record["anchors"] if record["status"] in OPEN else ())
     return [warning for target in found if (warning := target.anchor_kind.warning(index, target))]
@@ -126,7 +124,7 @@ def split(text: str) -> Parts:
     return Parts(text)
 
 
-def symbols(index: Index, path: str) -> tuple[Symbol, ...]:
+def symbols(index: Index, path: str) -> "tuple[Symbol, ...]":
     index.look_at([path])
     if index.graph.blob(path) == index.files.blob(path):
         return tuple(index.graph.symbols(path))
@@ -135,7 +133,7 @@ def symbols(index: Index, path: str) -> tuple[Symbol, ...]:
     return facts_of(index.tree, path, index.cache).symbols
 
 
-def innermost(found: Iterable[Symbol], line: int) -> Symbol | None:
+def innermost(found: "Iterable[Symbol]", line: int) -> "Symbol | None":
     around = [symbol for symbol in found if symbol.line <= line <= symbol.end_line]
     return max(around, key=lambda symbol: (symbol.line, symbol.end_line - symbol.line), default=None)
 

@@ -1,10 +1,12 @@
-"""The kinds, statuses and scopes that a record can have. The hook loads these without the records' shapes."""
+"""The closed sets of words in records, such as kinds and statuses. The hook loads them without the records' shapes."""
 
 from typing import Literal, get_args
 
 Kind = Literal["adr", "lesson", "constraint", "gotcha", "fact", "domain"]
 Status = Literal["proposed", "accepted", "rejected", "superseded", "retired", "contested"]
 Section = Literal["records", "events"]
+Fault = Literal["", "damaged", "edited", "newer"]
+"""What is wrong with a stored file, if anything."""
 Scope = Literal["project", "personal", "global", "session"]
 Policy = Literal["manual", "auto-low-risk", "auto-all", "merged"]
 ActorKind = Literal["person", "script", "agent", "import", "policy", "merge"]

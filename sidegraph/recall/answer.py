@@ -4,18 +4,18 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from sidegraph.index.reader import Index
-from sidegraph.model.records import Record
 from sidegraph.model.text import count
 from sidegraph.recall import render
 
 if TYPE_CHECKING:
     from sidegraph.history.citations import Citation
+    from sidegraph.model.records import Record
 
 _PAGE = 40
 
 
 class Answer(NamedTuple):
-    records: list[Record]
+    records: list["Record"]
     """Best first."""
     omitted: int
     problems: list[str]
@@ -28,7 +28,7 @@ class Answer(NamedTuple):
     """The ids of the facts that `text` lists under its records."""
     refused: Sequence[str] = ()
     """Those of `problems` that are about what was asked, and not about the store."""
-    history: "Sequence[Citation] | None" = None
+    history: Sequence["Citation"] | None = None
     """The commits that bear on the question, best first, where history was asked. `text` has those that fit."""
 
     @property
@@ -54,7 +54,7 @@ def answer(
     omitted: int = 0,
     notes: Sequence[str] = (),
     problems: Sequence[str] = (),
-    annotate: Callable[[Record], Record] | None = None,
+    annotate: "Callable[[Record], Record] | None" = None,
 ) -> Answer:
     """Return the records within `budget`. Once one does not fit in `style`, it and the rest get a shorter style."""
     admitted = [*problems, *index.problems()]
@@ -94,7 +94,7 @@ def checked(index: Index, make: Callable[[], Answer]) -> Answer:
     return index.verified(make, lambda made: made.ids)
 
 
-def _pages(index: Index, ids: Sequence[str]) -> Iterator[Record]:
+def _pages(index: Index, ids: Sequence[str]) -> "Iterator[Record]":
     for start in range(0, len(ids), _PAGE):
         yield from index.records.get_many(ids[start : start + _PAGE])
 

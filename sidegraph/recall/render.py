@@ -1,16 +1,21 @@
 """Records as text. Every line starts with our own words, so a record's text cannot pose as anything else."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
 
 from sidegraph.index.targets import anchor_label, candidate_label
 from sidegraph.model.anchor import ResolvedAnchor
 from sidegraph.model.fields import FIELDS, texts_of
-from sidegraph.model.records import Actor, Evidence, Origin, Record
-from sidegraph.model.rules import Rule
 from sidegraph.model.text import inline, quoted
-from sidegraph.model.triggers import Trigger
 
-Style = Callable[[Record], str]
+if TYPE_CHECKING:
+    from sidegraph.model.records import Actor, Evidence, Origin, Record
+    from sidegraph.model.rules import Rule
+    from sidegraph.model.triggers import Trigger
+
+Style = Callable[["Record"], str]
 
 _LABELS = {field.name: field.label for field in FIELDS if field.summary} | {"reason": "Verdict's reason"}
 _SHORT = {field.name: field.short for field in FIELDS if field.short}

@@ -1,12 +1,17 @@
 """The rules that govern the code in question, and those that it breaks. A file under no rule loads no graph."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from sidegraph.index.reader import Index
 from sidegraph.index.targets import Target
-from sidegraph.model.records import Record
-from sidegraph.model.rules import Violation
 from sidegraph.recall.select import Match
+
+if TYPE_CHECKING:
+    from sidegraph.model.records import Record
+    from sidegraph.model.rules import Violation
 
 
 class Violations:
@@ -29,7 +34,7 @@ class Violations:
                 if any(rule.governs(code, path) for path in paths):
                     self._governing.append(record["id"])
                 for each in of_rule(code, record, current, quick=quick):
-                    shown = Violation(path=each.path, line=each.line, to=each.to, frozen=each.frozen)
+                    shown: Violation = {"path": each.path, "line": each.line, "to": each.to, "frozen": each.frozen}
                     self._found.setdefault(record["id"], []).append(shown | {"why": each.why} if each.why else shown)
 
     def matches(self) -> list[Match]:

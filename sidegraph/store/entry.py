@@ -4,20 +4,18 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import rfc8785
 
 from sidegraph.model.events import UNKNOWN
 from sidegraph.model.records import FORMAT, Json
+from sidegraph.model.terms import Fault
 from sidegraph.store.schema import validation_error
 
 MAX_BYTES = 8 << 20
 MAX_DEPTH = 32
 _NAME = re.compile(r"[a-z]+-([0-9a-f]{16})\.json")
-
-
-Fault = Literal["", "damaged", "edited", "newer"]
 
 
 class Entry(NamedTuple):

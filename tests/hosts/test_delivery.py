@@ -201,6 +201,7 @@ def test_a_tool_call_on_a_fresh_index_loads_nothing_heavy(chat):
         "import sys; from sidegraph.hosts.main import respond as r; r(sys.stdin.buffer.read(), ''); print(*sys.modules)"
     )
     heavy = {"subprocess", "yaml", "tree_sitter", "click", "dataclasses", "hashlib", "difflib", "sidegraph.git"}
+    heavy |= {"sidegraph.model.records", "sidegraph.recall.context"}
     for attempt in range(20):  # A file that has only just changed is checked again.
         arguments = {"command": "sed -n 4,6p shop/pay.py"}
         payload = chat.payload("PreToolUse", tool_name="Bash", tool_input=arguments, session_id=attempt)

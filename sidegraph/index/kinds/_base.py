@@ -1,7 +1,5 @@
 """What a kind of anchor can say about itself. The defaults suit one that covers whole files by a pattern."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,7 +9,6 @@ from sidegraph.index.kind_registry import kind_of
 from sidegraph.index.reader import Index
 from sidegraph.index.targets import Target
 from sidegraph.model.anchor import Anchor, Drift, Resolution
-from sidegraph.model.globs import Zone
 
 if TYPE_CHECKING:
     from sidegraph.anchors.baselines import Baselines
@@ -31,6 +28,8 @@ class Covered(NamedTuple):
 
 def exceptions(index: Index) -> Callable[[Placed, str], bool]:
     """Return a test of whether a `!` anchor of an anchor's record takes a file out. An agent's never does."""
+    from sidegraph.model.globs import Zone
+
     zones: dict[str, list[str]] = {}
     for anchor in index.anchors.of_kind("exclusion"):
         if not anchor.by_agent:
@@ -78,23 +77,23 @@ class AnchorKind:
     def create(self, index: Index, target: Target) -> Anchor:
         return Anchor(kind=self.name, path=target.stored_path)
 
-    def unmoved(self, tree: Tree, anchor: Anchor) -> Resolution | None:
+    def unmoved(self, tree: "Tree", anchor: Anchor) -> Resolution | None:
         """Return the anchor's place, if that takes no parse and no call to git."""
         return Resolution("found", self.prefix + anchor["path"], valid_until="file")
 
-    def follow(self, tracker: Tracker, anchor: Anchor) -> Resolution:
+    def follow(self, tracker: "Tracker", anchor: Anchor) -> Resolution:
         """Return the place of an anchor that may have moved."""
         return Resolution("lost", self.prefix + anchor["path"])
 
-    def drift(self, tree: Tree, place: Resolution, baseline: Anchor) -> Drift | None:
+    def drift(self, tree: "Tree", place: Resolution, baseline: Anchor) -> Drift | None:
         """Return the state where the stored hashes settle it, so that no version has to be read."""
         return "current"
 
-    def is_same(self, baselines: Baselines, place: Resolution, baseline: Anchor) -> bool:
+    def is_same(self, baselines: "Baselines", place: Resolution, baseline: Anchor) -> bool:
         """Tell whether the code is as recorded, where `drift` could not."""
         return True
 
-    def lines_in(self, version: FileVersion, baseline: Anchor) -> Lines | None:
+    def lines_in(self, version: "FileVersion", baseline: Anchor) -> Lines | None:
         """Return where a version of its file has the recorded code, if it does. A diff starts from there."""
         return None
 
