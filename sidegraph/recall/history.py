@@ -28,18 +28,18 @@ class Span(TypedDict):
 
 def show(index: Index, prefixes: Sequence[str]) -> Answer:
     """Return whole records with their events, and what changed in each drifted anchor since it was confirmed."""
+    ids = list(dict.fromkeys(map(index.records.full_id, prefixes)))
+    states = index.records.states(ids)
 
     def details(record: Record) -> Record:
-        events = index.records.states([record["id"]])[record["id"]].log
         anchors = [anchor | {"changes": changes(index, anchor)} for anchor in record["anchors"]]
-        return record | {"events": _timeline(events), "anchors": anchors}
+        return record | {"events": _timeline(states[record["id"]].log), "anchors": anchors}
 
     def style(record: Record) -> str:
         diffs = drift.describe(index, record, "`show --json` has all of it.")
         return "\n".join([render.whole(record), *diffs, *(f"  {event_line(event)}" for event in record["events"])])
 
-    ids = dict.fromkeys(index.records.full_id(prefix) for prefix in prefixes)
-    return answer(index, list(ids), style, annotate=details)
+    return answer(index, ids, style, annotate=details)
 
 
 def changes(index: Index, anchor: ResolvedAnchor) -> str:

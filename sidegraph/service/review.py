@@ -84,7 +84,15 @@ def decide(request: Request, shown: Record, verdict: Verdict, reason: str = "", 
 
 
 def sealed(index: Index, prefix: str) -> Sealed:
-    record = checked(index, lambda: history.show(index, [prefix])).records[0]
+    return all_sealed(index, [prefix])[0]
+
+
+def all_sealed(index: Index, prefixes: Sequence[str]) -> list[Sealed]:
+    """Return several records as `sealed` does. A verdict that they share is read only once."""
+    return [_seal(index, record) for record in checked(index, lambda: history.show(index, prefixes)).records]
+
+
+def _seal(index: Index, record: Record) -> Sealed:
     rule = vetting.today(index, record) if record.get("rule") and record["status"] in ("accepted", *WAITING) else None
     grounds = [
         record["status"],

@@ -26,21 +26,28 @@ _MOST_EXCERPTS = 8
 
 
 def record(index: Index, id: str) -> Shown:
-    sealed = review.sealed(index, id)
+    return whole(index, review.sealed(index, id))
+
+
+def whole(index: Index, sealed: review.Sealed, *, with_code: bool = True) -> Shown:
+    """Return a record with its anchors, its chain and its rivals, and what a verdict on it would have to weigh."""
     record = sealed.record
     chain = history.log(index, record["id"]).records if record["supersedes"] or record["superseded_by"] else []
-    rivals = [other for other in chain if record["forked"] and other["forked"] and other["id"] != record["id"]]
+    rivals = [other["id"] for other in chain if record["forked"] and other["forked"] and other["id"] != record["id"]]
     anchors = [{**anchor, "in_file": kind_of(anchor["kind"]).in_file} for anchor in record["anchors"]]
     for number, (shown, anchor) in enumerate(zip(anchors, record["anchors"], strict=True)):
+        if not with_code:
+            shown["changes"] = ""
+            continue
         shown["candidates"] = [_candidate(index, each, anchor["candidates"]) for each in anchor["candidates"]]
-        is_shown = number < _MOST_EXCERPTS or anchor.get("split")
-        shown |= _coloured(anchor["path"], history.excerpt(index, anchor, _LINES) if is_shown else "")
+        if number < _MOST_EXCERPTS or anchor.get("split"):
+            shown |= _coloured(anchor["path"], history.excerpt(index, anchor, _LINES))
         if anchor["changes"]:
             shown["diff_colours"] = diff_colours(anchor["path"], anchor["changes"])
     return _with_seal(sealed) | {
         "anchors": anchors,
         "chain": [lists.row(other) for other in chain],
-        "rivals": [_with_seal(review.sealed(index, other["id"])) for other in rivals],
+        "rivals": [_with_seal(review.sealed(index, other)) | {"anchors": []} for other in rivals],
         "supports": [lists.row(other) for other in index.records.get_many(record.get("supports", ()))],
         "draft": review.as_draft(record),
         **(_for_review(index, record) if record["status"] in WAITING else {}),
@@ -51,7 +58,8 @@ def section(index: Index, id: str, base: str = "") -> Shown:
     """Return the drafts that were imported from under one heading."""
     for drafts in review.sections(review.queue(index, base=base)):
         if (row := lists.section_row(drafts))["id"] == id:
-            return row | {"records": [_instruction(index, draft) for draft in drafts]}
+            sealed = review.all_sealed(index, [draft["id"] for draft in drafts])
+            return row | {"records": [_instruction(index, each) for each in sealed]}
     raise NotFound("No draft of that section awaits review any more.")
 
 
@@ -99,10 +107,13 @@ def _coloured(path: str, code: str) -> Shown:
     return {"code": code, "colours": colours(path, code)}
 
 
-def _instruction(index: Index, draft: Record) -> Shown:
-    replaced = index.records.find(among=draft["supersedes"], statuses=["accepted"])
-    replacing = [lists.row(old) | {"changes": _differences(old, draft)} for old in replaced]
-    return _with_seal(review.sealed(index, draft["id"])) | {"replacing": replacing}
+def _instruction(index: Index, sealed: review.Sealed) -> Shown:
+    replaced = index.records.find(among=sealed.record["supersedes"], statuses=["accepted"])
+    return _with_seal(sealed) | {"replacing": _replacing(sealed.record, replaced)}
+
+
+def _replacing(draft: Record, replaced: list[Record]) -> list[Shown]:
+    return [lists.row(old) | {"changes": _differences(old, draft)} for old in replaced]
 
 
 def _with_seal(sealed: review.Sealed) -> Shown:
@@ -125,7 +136,7 @@ def _sentence(record: Record) -> str:
 def _for_review(index: Index, record: Record) -> Shown:
     shown = review.dossier(index, record, with_proof=False)
     return {
-        "replacing": [lists.row(old) | {"changes": _differences(old, record)} for old in shown.replaces],
+        "replacing": _replacing(record, shown.replaces),
         "alike": [{**texts_of(other), **lists.row(other), "sentence": _sentence(other)} for other in shown.alike],
         "refusal": shown.refusal,
     }

@@ -1,6 +1,5 @@
 """The page's lists, as short rows from the top down to a limit."""
 
-import os
 import sys
 from collections import Counter
 from collections.abc import Sequence
@@ -39,11 +38,9 @@ def summary(index: Index, thorough: bool = False) -> Shown:
     if thorough:
         index.indexer.refresh_all()
     return {
-        "name": os.path.basename(index.workspace.root),
         "records": len(index.records.ids()),
         "review": len(review.queue(index)),
         "attention": len(troubled(index)),
-        "uncommitted": len(uncommitted(index)),
         "problems": index.problems(),
     }
 
@@ -55,7 +52,10 @@ def queue(index: Index, limit: int = PAGE, through: str = "", base: str = "", by
     sections = review.sections(drafts) if by_section else []
     grouped = {record["id"] for section in sections for record in section}
     rows = [*(row(record) for record in drafts if record["id"] not in grouped), *map(section_row, sections)]
-    return _page(rows, limit, through) | {"counted": len(drafts)}
+    return _page(rows, limit, through) | {
+        "counted": len(drafts),
+        "uncommitted": not drafts and bool(uncommitted(index)),
+    }
 
 
 def section_row(section: Sequence[Record]) -> Shown:

@@ -2,7 +2,6 @@
 
 import hmac
 import json
-import os
 import secrets
 import socketserver
 import sys
@@ -17,15 +16,13 @@ from sidegraph.service.review import Changed
 from sidegraph.web import assets, calls
 
 _MAX_BODY = 1 << 20
-_SOURCES = "script-src 'self'; style-src 'self'; connect-src 'self'; frame-ancestors 'none'"
 _HEADERS = {
-    "Content-Security-Policy": f"{assets.POLICY}; {_SOURCES}",
+    "Content-Security-Policy": "frame-ancestors 'none'",  # The page itself has the rest of the policy.
     "Cache-Control": "no-store",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-_TYPES = {"": "text/html", ".js": "text/javascript", ".css": "text/css"}
 
 
 class Server(socketserver.ThreadingTCPServer):
@@ -45,7 +42,7 @@ class Server(socketserver.ThreadingTCPServer):
         self.token = secrets.token_urlsafe(24)
         self.hosts = [f"{host}:{self.server_address[1]}" for host in ("127.0.0.1", "localhost")]
         self.url = f"http://{self.hosts[0]}/{self.token}/"
-        self.files = self._files()
+        self.page = assets.page(root, self.token, writable=not self.read_only)
         self.tickets: set[str] = set()
 
     def ticket(self) -> str:
@@ -56,17 +53,6 @@ class Server(socketserver.ThreadingTCPServer):
     def handle_error(self, request: Any, client_address: Any) -> None:
         if not isinstance(sys.exception(), ConnectionError):
             super().handle_error(request, client_address)
-
-    def _files(self) -> dict[str, str]:
-        name, modules = os.path.basename(self.root), assets.own(".js")
-        head = [
-            '<link rel="stylesheet" href="style.css">',
-            *(f'<link rel="modulepreload" href="{module}">' for module in modules),
-            assets.settings_block(name=name, writable=not self.read_only),
-            '<script type="module" src="app.js"></script>',
-        ]
-        page = assets.page(name, "\n".join(head))
-        return modules | {"": page, "style.css": assets.style()}
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -81,10 +67,10 @@ class _Handler(BaseHTTPRequestHandler):
             return
         if (name := self._admitted()) is None:
             return
-        if name in self.server.files:
-            self._send(HTTPStatus.OK, _TYPES[os.path.splitext(name)[1]], self.server.files[name])
-        else:
+        if name:
             self._refuse(HTTPStatus.NOT_FOUND, "There is no such file.")
+        else:
+            self._send(HTTPStatus.OK, "text/html", self.server.page)
 
     def do_POST(self) -> None:
         if (name := self._admitted()) is None:

@@ -44,15 +44,15 @@ async function show() {
   }
 }
 
-/** It opens on the drafts, if there are any to rule on. */
+/** An address that names no view opens on the drafts, if there are any to rule on. */
 async function start() {
-  const summary = await recount();
-  if (!here().view && "review" in summary && summary.review && !given.exported) rewrite(address("review"));
+  const summary = recount();
+  if (!here().view && !given.exported && (await summary).review && !here().view) rewrite(address("review"));
   show();
 }
 
 async function recount(thorough = false) {
-  const summary = await ask("summary", { thorough }).catch((error) => ({ problems: [error.message] }));
+  const summary = await ask("summary", { thorough }).catch((error) => ({ review: 0, problems: [error.message] }));
   for (const name of ["review", "attention"])
     fill(byId(`${name}-count`), summary[name] > 0 && summary[name].toLocaleString("en"));
   fill(

@@ -25,7 +25,7 @@ export function reviewView(into, place) {
     load: (page) => ask("queue", { ...wanted, ...page }),
     row: (item) => (isSection(item.id) ? sectionRow(item) : recordRow(item, "proposed")),
     detail: (id) => (isSection(id) ? sectionView(id, wanted.base) : recordView(id)),
-    nothing: () => (wanted.base ? empty(`No draft was added since ${wanted.base}`) : noDrafts()),
+    nothing: (page) => (wanted.base ? empty(`No draft was added since ${wanted.base}`) : noDrafts(page)),
   });
 }
 
@@ -41,12 +41,11 @@ export function attentionView(into, place) {
   });
 }
 
-async function noDrafts() {
-  const { uncommitted } = await ask("summary");
+function noDrafts({ uncommitted }) {
   return empty(
     "Nothing to review",
     h("p", "What an agent writes waits here, beside its code, until a person accepts or drops it."),
-    uncommitted > 0 && [
+    uncommitted && [
       h("p", "Some records or verdicts are not committed yet. To share them:"),
       command("git add .sidegraph && git commit"),
     ],

@@ -83,7 +83,7 @@ type Action =
 type Stretch = { symbol: string | null; line: number; end_line: number; records: string[] };
 
 interface Answers extends Record<Action, Outcome>, Record<"queue" | "attention" | "records", Page<Row>> {
-  summary: { records: number; review: number; attention: number; uncommitted: number; problems: string[] };
+  summary: { records: number; review: number; attention: number; problems: string[] };
   record: Detail;
   files: Page<{ id: string; records: number }>;
   file: {
