@@ -28,6 +28,9 @@ OVERRIDDEN = "overridden"
 """The agent ran a command in spite of the record."""
 OWED = "owed"
 """The agent was told, as it was about to stop, that the record asks for more."""
+UNBRIEFED = "unbriefed"
+"""The agent may have lost the start text, and its host sends no new start. It marks no record."""
+_STRETCH = "stretch"
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS marks (
@@ -93,6 +96,10 @@ class Agent:
     def mark(self, mark: str, records: Iterable[str]) -> None:
         self.db.many("REPLACE INTO marks VALUES (?, ?, ?, ?)", [(self.name, mark, r, time.time()) for r in records])
 
+    def marked_at(self, mark: str) -> float | None:
+        """Return when a mark was last set."""
+        return self.db.value("SELECT max(at) FROM marks WHERE agent = ? AND mark = ?", self.name, mark) or None
+
     def unmark(self, mark: str, records: Iterable[str]) -> None:
         sql = "DELETE FROM marks WHERE agent = ? AND mark = ? AND record = ?"
         self.db.many(sql, [(self.name, mark, record) for record in records])
@@ -112,8 +119,19 @@ class Agent:
         """Forget what the agent was given, as its context was emptied, and sweep out old conversations."""
         self.db.rows("DELETE FROM marks WHERE agent = ?", self.name)
         self.db.rows("DELETE FROM parts WHERE agent = ?", self.name)
+        self.mark(_STRETCH, [str(self.event.stretch)])
         for table in _TABLES:
             self.db.rows(f"DELETE FROM {table} WHERE at < ?", time.time() - _KEPT_SECONDS)
+
+    def lose_context(self) -> None:
+        """Forget what the agent was given, and note that it is owed the start text."""
+        self.forget()
+        self.mark(UNBRIEFED, [""])
+
+    def expire(self) -> None:
+        """Forget what the agent was given in an earlier stretch of its conversation."""
+        if self.event.stretch and str(self.event.stretch) not in self.marked(_STRETCH):
+            self.lose_context()
 
     def learn(self, records: Collection[str]) -> None:
         self.mark(SHOWN, records)

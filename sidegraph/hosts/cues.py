@@ -38,8 +38,6 @@ class Cues(NamedTuple):
 
 def saved(workspace: Workspace) -> Cues | None:
     """Return the cues as they were last gathered, unless a store may have changed since."""
-    if not os.access(workspace.local, os.W_OK):  # Nothing would be remembered, so every trigger would repeat itself.
-        return Cues({}, [], {}, None)
     try:
         with open(os.path.join(workspace.local, _NAME), "rb") as file:
             cues = Cues(*json.load(file))

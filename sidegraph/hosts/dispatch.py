@@ -12,7 +12,10 @@ from sidegraph.hosts.roots import home_root
 from sidegraph.hosts.spelling import as_in_git, real_path
 from sidegraph.hosts.touch import Locate, Touch
 from sidegraph.index.reader import open_index
+from sidegraph.model.text import inline
 from sidegraph.workspace import Workspace, store_root
+
+_ROOM_BYTES = 6000  # With one more work tree's records, this fits the 10,000 bytes that hosts pass whole.
 
 
 def dispatch(event: Event, touches: list[Touch], registration: str, checksum: int) -> Reply:
@@ -21,24 +24,34 @@ def dispatch(event: Event, touches: list[Touch], registration: str, checksum: in
     def run(hook: Callable[[Agent], Reply], root: str) -> Reply | None:
         with (
             open_index(Workspace(root, event.session), "hurried") as index,
-            closing(Agent(index, event, roots.get(root, []))) as agent,
+            closing(Agent(index, event, roots[root])) as agent,
         ):
             return agent.once(partial(_answer, hook), registration, checksum)
 
     roots = _by_root(touches, event.cwd)
     if (event.shell_line or not touches) and (home := home_root(event)):
         roots.setdefault(home, [])
+    turns = [(hooks.HOOKS[event.kind], root) for root in roots]
     if event.kind == "before_tool":
         if any(store_guard.names_store(tree, touch) for tree, found in roots.items() for touch in found):
             return Reply("deny", store_guard.DENIAL)
-        for other, found in list(roots.items())[1:]:
-            if (not found or found[0].edits) and ((reply := run(hooks.guard, other)) is None or reply.text):
-                return reply or Reply()
-    root = next(iter(roots), None)
-    return (run(hooks.HOOKS[event.kind], root) if root else None) or Reply()
+        turns[:0] = [(hooks.guard, root) for root in list(roots)[1:]]  # Nothing is pushed with a call that is denied.
+    said = Reply()
+    for hook, root in turns:
+        if hook is hooks.HOOKS[event.kind] and root != next(iter(roots)) and len(said.text.encode()) > _ROOM_BYTES:
+            break  # What does not fit is not marked as seen, so the next call brings it.
+        if (reply := run(hook, root)) is None:
+            break
+        if reply.text:
+            heading = f"In {inline(root, 300)}:\n" if len(roots) > 1 else ""
+            said = Reply(reply.kind, f"{said.text}\n{heading}{reply.text}".lstrip("\n"))
+        if reply.kind == "deny":
+            break
+    return said
 
 
 def _answer(hook: Callable[[Agent], Reply], agent: Agent) -> Reply:
+    agent.expire()
     if agent.event.kind == "before_tool" and (warning := store_guard.warning(agent)):
         return Reply("deny", warning + hooks.guard(agent).text)
     return hook(agent)

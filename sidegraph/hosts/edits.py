@@ -12,6 +12,7 @@ from sidegraph.workspace import Workspace
 from sidegraph.worktree import CODE, read_file
 
 _MOST_FILES = 2000
+_MOST_BYTES = 16 << 20
 
 
 def shell_paths(agent: Agent) -> list[str]:
@@ -26,7 +27,7 @@ def behind(agent: Agent, kept: Mapping[str, str]) -> list[Edit]:
     folders = [path for path in paths if os.path.isdir(os.path.join(workspace.root, path))]
     if folders:
         spans = journal.read(workspace).spans(agent.event.call)
-        paths |= {path for path in _uncommitted(workspace.git) if _was_written(workspace, path, spans)}
+        paths |= {path for path in _uncommitted(workspace.git) if was_written(workspace, path, spans)}
     return since(workspace, dict.fromkeys(sorted(paths - set(folders)), "HEAD"), kept)
 
 
@@ -42,7 +43,7 @@ def of_conversation(workspace: Workspace) -> dict[str, str]:
         check=False,
     )
     bases = dict.fromkeys(_uncommitted(workspace.git), "HEAD") | dict.fromkeys(committed, first.head)
-    return {path: base for path, base in bases.items() if path in named or _was_written(workspace, path, spans)}
+    return {path: base for path, base in bases.items() if path in named or was_written(workspace, path, spans)}
 
 
 def since(workspace: Workspace, bases: Mapping[str, str], kept: Mapping[str, str]) -> list[Edit]:
@@ -56,8 +57,8 @@ def since(workspace: Workspace, bases: Mapping[str, str], kept: Mapping[str, str
 
 
 def text_of(workspace: Workspace, path: str) -> str:
-    """Return a file's text, which is empty for one that is missing or too large to search."""
-    return _decoded(read_file(workspace.root, path) or b"")
+    """Return a file's text, which is empty for one that is missing or huge."""
+    return _decoded(read_file(workspace.root, path, _MOST_BYTES) or b"")
 
 
 def ignored(git: Git, paths: Collection[str]) -> set[str]:
@@ -74,7 +75,7 @@ def _uncommitted(git: Git) -> list[str]:
     return [entry[3:] for entry in listing]
 
 
-def _was_written(workspace: Workspace, path: str, spans: Iterable[tuple[float, float]]) -> bool:
+def was_written(workspace: Workspace, path: str, spans: Iterable[tuple[float, float]]) -> bool:
     """Tell whether a file was last written within one of the spans. For one that is gone, its folder tells."""
     full = os.path.join(workspace.root, path)
     while not os.path.lexists(full):

@@ -14,12 +14,13 @@ from sidegraph.model.text import inline
 from sidegraph.recall import render
 from sidegraph.recall.answer import answer
 from sidegraph.rules.registry import triggers_of
-from sidegraph.triggers.kind import Action, Firing, TriggerKind
+from sidegraph.triggers.kind import Action, Doubt, Firing, TriggerKind
 from sidegraph.triggers.registry import load
 
 _BUDGET_BYTES = 4500  # With a heading and a push, it fits the 10,000 bytes that hosts pass whole.
 _MATCHES_SHOWN = 3
 _MOST_SECONDS = 5
+_LATE = Doubt("unknown, as there was no time to search. Check your change")
 
 
 class Fired(NamedTuple):
@@ -38,28 +39,29 @@ class Fired(NamedTuple):
     @property
     def mark(self) -> str:
         """The occasion as it is remembered. A draft that is accepted meanwhile speaks again."""
-        return f"{self.occasion} {self.record['status']}"
+        return f"{self.occasion} {self.record['status']} {type(self.firing).__name__}"
 
     @property
     def binds(self) -> bool:
         """Whether it may hold an action back."""
         record = self.record
         is_accepted = record["status"] == "accepted" and record["scope"] != "session"
-        return is_accepted and record["kind"] in MISTAKES and bool(self.trigger and self.trigger.denies)
+        denies = bool(self.trigger and self.trigger.denies) and not isinstance(self.firing, Doubt)
+        return is_accepted and record["kind"] in MISTAKES and denies
 
 
 def set_off(agent: Agent, action: Action, ids: Sequence[str]) -> list[Fired]:
     """Return the matches of these records' triggers, but for those in files that git ignores.
 
-    Each search is bounded, but there may be many, so those that would keep the agent waiting are left out.
+    Each search is bounded, but there may be many, so those that would keep the agent waiting are only named.
     """
     deadline = time.monotonic() + _MOST_SECONDS
     found = [
         Fired(record, trigger, firing)
         for record in open_records(agent, ids)
         for trigger in map(load, triggers_of(record))
-        if not trigger.waits and time.monotonic() < deadline
-        for firing in trigger.fires(action)
+        if not trigger.waits
+        for firing in (trigger.fires(action) if trigger.source != "edits" or time.monotonic() < deadline else [_LATE])
     ]
     paths = {each.firing.path for each in found} - {""}
     skipped = ignored(agent.index.workspace.git, paths) if paths else set()

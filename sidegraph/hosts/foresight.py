@@ -7,8 +7,6 @@ from sidegraph.hosts.agent import Agent
 from sidegraph.hosts.touch import read_text
 from sidegraph.triggers.kind import Edit
 
-_MOST_CHARACTERS = 2 << 20  # No pattern is looked for in a longer text.
-
 
 def ahead(agent: Agent) -> list[Edit]:
     """Return a call's edits, as far as it spells them out."""
@@ -27,12 +25,7 @@ def ahead(agent: Agent) -> list[Edit]:
 
 def cued(agent: Agent, edits: Sequence[Edit]) -> list[str]:
     """Return the records with a trigger that may fire on these edits."""
-    return [
-        record
-        for _, before, after in edits
-        if max(len(before), len(after)) <= _MOST_CHARACTERS
-        for record in agent.cues.met("edits", after)
-    ]
+    return [record for edit in edits for record in agent.cues.met("edits", edit.after)]
 
 
 def plain(text: str) -> str:

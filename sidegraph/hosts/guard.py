@@ -20,7 +20,10 @@ from sidegraph.recall.select import match_of
 
 _DENIAL_BYTES = 9000  # With its heading, a denial fits the 10,000 bytes that hosts pass whole.
 _HEADING = "Sidegraph held this edit back: it changes code with records that you have not seen in full. Read them. "
-_LAST = "If the edit respects them, make the same call again and it will pass."
+_LAST = (
+    "If the edit respects them, make the same call again and it will pass. "
+    "Calls that you sent together with this one may have run, so check those too."
+)
 _MORE = "They do not all fit here, so the rest is left out. Make the same call again to get it."
 
 

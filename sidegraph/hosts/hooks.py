@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from sidegraph.hosts.agent import KNOWN, PARTIAL, SHOWN, Agent
+from sidegraph.hosts import store_guard
+from sidegraph.hosts.agent import KNOWN, PARTIAL, SHOWN, UNBRIEFED, Agent
 from sidegraph.hosts.host import EventKind, Reply
 from sidegraph.hosts.targets import entered, is_folder, mentioned, touched_targets
 from sidegraph.index import usage
@@ -42,10 +43,13 @@ def _start(agent: Agent) -> Reply:
     elif agent.event.kind == "subagent_start":
         agent.receive_task()
         via, budget = "subagent", _SUBAGENT_BUDGET
+    store_guard.start_turn(agent)
+    agent.unmark(UNBRIEFED, [""])
     return Reply("context", _deliver(agent, via, overview(agent.index, budget, exported.credit(agent))))
 
 
 def _prompt(agent: Agent) -> Reply:
+    store_guard.start_turn(agent)
     return _push(agent, "prompt", mentioned(agent.index, agent.event.text, agent.event.cwd))
 
 
@@ -60,7 +64,7 @@ def _delegate(agent: Agent) -> Reply:
 
 
 def _new_context(agent: Agent) -> Reply:
-    agent.forget()
+    agent.lose_context()
     return _delegate(agent) if agent.event.text else Reply()
 
 
@@ -69,10 +73,11 @@ def _before_tool(agent: Agent) -> Reply:
         return reply
     agent.count_edits(_edited(agent))
     _note_call(agent)
+    briefing = _start(agent) if agent.marked(UNBRIEFED) else Reply()
     pushed = Reply()
     if agent.touches:
         pushed = _push(agent, "tool", touched_targets(agent.index, agent.touches), entered(agent))
-    return Reply("context", _joined(reply.text, _relapse(agent), pushed.text))
+    return Reply("context", _joined(briefing.text, reply.text, _relapse(agent), pushed.text))
 
 
 def _relapse(agent: Agent) -> str:
@@ -165,7 +170,7 @@ def _after_mcp(agent: Agent) -> Reply:
 
 
 def _stop(agent: Agent) -> Reply:
-    said = []
+    said = [store_guard.harm(agent)]
     if agent.cues.follow_changes:
         from sidegraph.hosts.stopping import undone
 

@@ -25,7 +25,6 @@ EventKind = Literal[
 ]
 """After `new_context`, calls come from a model that may not have what the agent was told, and no start says so."""
 SERVER = {"command": "sidegraph", "args": ["mcp"]}
-_OUTPUT_END = 1 << 19
 
 
 class Event(NamedTuple):
@@ -44,6 +43,8 @@ class Event(NamedTuple):
     """What the shell line printed, whether or not it failed."""
     postpones: bool = False
     """Whether the host takes context on this call only once the tool has run."""
+    stretch: int = 0
+    """Where a host drops old context unannounced, a number that changes before it may have done so."""
     reads_rules_of: tuple[str, ...] = ()
     """The hosts whose exported rule files it is known to load, at the start and when its own tool reads a file."""
 
@@ -109,9 +110,7 @@ def sender(wired_for: str, payload: Payload) -> tuple[str, HookProtocol]:
 
 
 def readable_output(output: str) -> str:
-    """Return a command's output without colours. Of a very long one, only the start and the end are searched."""
-    if len(output) > 2 * _OUTPUT_END:
-        output = f"{output[:_OUTPUT_END]}\n{output[-_OUTPUT_END:]}"
+    """Return a command's output without colours."""
     return re.sub(r"\x1b\[[0-9;]{0,40}[mK]", "", output) if "\x1b" in output else output
 
 

@@ -26,7 +26,7 @@ def before(agent: Agent, planned: Sequence[Edit], ids: Sequence[str]) -> Reply:
     action = Action(planned, commands(agent))
     fired = set_off(agent, action, ids) + debts.ahead_of(agent, action, ids)
     new = _news(agent, fired)
-    held = [each for each in new if each.binds and agent.index.config["edit_guard"]]
+    held = [each for each in new if each.binds and agent.index.config["edit_guard"] and agent.remembers]
     if held:
         usage.denied(agent.index, agent.name, {each.occasion: each.record["id"] for each in held})
         return Reply("deny", f"{_HELD}\n{tell(agent, 'trigger', new)}")

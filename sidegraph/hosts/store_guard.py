@@ -1,12 +1,14 @@
 """Keep agents' edits out of `.sidegraph/`, whose files only Sidegraph and people write."""
 
 import os
+import time
 
 from sidegraph.errors import SidegraphError
 from sidegraph.hosts.agent import Agent
 from sidegraph.hosts.spelling import real_path
 from sidegraph.hosts.touch import Touch, read_text, split_lines
 from sidegraph.model.paths import STORE
+from sidegraph.model.text import inline
 
 DENIAL = (
     "Files under .sidegraph/ are written once, by Sidegraph, and its settings are for a person to change. To add or "
@@ -17,7 +19,14 @@ _WARNING = (
     "Sidegraph held this command back: it may also change or delete files under .sidegraph/, which are written once. "
     "Leave that folder out. If it is out of reach already, or the user asked for this, make the same call again.\n"
 )
+_HARM = (
+    "Sidegraph: before you stop, note that these files differ from HEAD and changed during your turn: {}. "
+    "Only Sidegraph and people write them. If a script or a tool that you ran did this, tell the user. "
+    "`sidegraph doctor --fix` restores stored files from git. This is said once."
+)
 _WARNED = "warned"
+_TURN = "turn"
+_DIFFERING = ("diff", "--name-only", "-z", "--no-renames", "--diff-filter=DMT", "HEAD", "--", STORE)
 _FILES_TRIED = 200  # The newest, since those are the ones that git may not have yet.
 
 
@@ -55,3 +64,22 @@ def warning(agent: Agent) -> str:
             agent.mark(_WARNED, [agent.event.shell_line])
             return _WARNING
     return ""
+
+
+def start_turn(agent: Agent) -> None:
+    agent.mark(_TURN, [""])
+
+
+def harm(agent: Agent) -> str:
+    """Return what to say of committed files of the store that were changed or deleted unseen, as by a script."""
+    if not (began := agent.marked_at(_TURN)):
+        return ""
+    start_turn(agent)
+    workspace = agent.index.workspace
+    if not (differing := workspace.git.fields(*_DIFFERING, check=False)):
+        return ""
+    from sidegraph.hosts.edits import was_written
+
+    purged = {workspace.shown_path(file.path) for file in agent.index.entries.stubs()}
+    harmed = [path for path in differing if path not in purged and was_written(workspace, path, [(began, time.time())])]
+    return _HARM.format(inline(", ".join(harmed), 600)) if harmed else ""

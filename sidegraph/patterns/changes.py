@@ -18,33 +18,40 @@ class Rewrite(NamedTuple):
 
 class Added(NamedTuple):
     path: str
-    match: Match
+    match: Match | None
+    """It is None for a file that has the pattern's words, and is too large or too slow to search."""
 
 
 def added_by_each(pattern: Pattern, changes: Sequence[Sequence[Rewrite]], seconds: float) -> list[list[Added]]:
-    """Return the matches that each change adds. A file that is too large or too slow to search adds none."""
-
-    def readable(file: Rewrite) -> bool:
-        return pattern.covers(file.path) and max(len(file.before), len(file.after)) <= MAX_BYTES
+    """Return the matches that each change adds."""
 
     def search(versions: Iterable[tuple[str, str]]) -> None:
         new = [each for each in dict.fromkeys(versions) if each not in found and pattern.may_match(each[1])]
+        found.update((each, Found([], settled=False)) for each in new if len(each[1]) > MAX_BYTES)
+        new = [each for each in new if each not in found]
         results = searching.run([Search(path, text, [pattern]) for path, text in new], seconds)
         found.update(zip(new, (result[0] for result in results), strict=True))
 
     def matches(path: str, text: str) -> list[Match]:
         return found[path, text].matches if (path, text) in found else []
 
+    def may_have(file: Rewrite) -> bool:
+        result = found.get((file.path, file.after), Found([]))
+        return bool(result.matches) or not result.settled
+
+    def added(change: Sequence[Rewrite]) -> list[Added]:
+        unread = {each.path for each in change if {(each.path, each.before), (each.path, each.after)} & unknown}
+        known = [file for file in change if file.path not in unread]
+        new = _new([(file, matches(file.path, file.before), matches(file.path, file.after)) for file in known])
+        return new + [Added(file.path, None) for file in change if file.path in unread and may_have(file)]
+
     found: dict[tuple[str, str], Found] = {}
-    changes = [list(filter(readable, change)) for change in changes]
+    changes = [[file for file in change if pattern.covers(file.path)] for change in changes]
     search((file.path, file.after) for change in changes for file in change)
-    changes = [change if any(matches(file.path, file.after) for file in change) else [] for change in changes]
+    changes = [change if any(map(may_have, change)) else [] for change in changes]
     search((file.path, file.before) for change in changes for file in change)
     unknown = {version for version, result in found.items() if not result.settled}
-    return [
-        _new([(file, matches(file.path, file.before), matches(file.path, file.after)) for file in known])
-        for known in ([file for file in change if (file.path, file.before) not in unknown] for change in changes)
-    ]
+    return list(map(added, changes))
 
 
 def _new(files: list[tuple[Rewrite, list[Match], list[Match]]]) -> list[Added]:
@@ -57,12 +64,12 @@ def _new(files: list[tuple[Rewrite, list[Match], list[Match]]]) -> list[Added]:
         lines = {before[match.line] for match in old}
         for match in new:
             rank = (_around(after, match) not in surroundings, after[match.line] not in lines)
-            ranked.append((rank, Added(file.path, match)))
+            ranked.append((rank, file.path, match))
     found = []
-    for _, each in sorted(ranked):
-        spare[each.match.identity] -= 1
-        if spare[each.match.identity] < 0:
-            found.append(each)
+    for _, path, match in sorted(ranked):
+        spare[match.identity] -= 1
+        if spare[match.identity] < 0:
+            found.append(Added(path, match))
     return sorted(found)
 
 

@@ -38,6 +38,10 @@ class Firing(NamedTuple):
     line: int = 0
 
 
+class Doubt(Firing):
+    """A search that could not be made, with the cause as its text. It informs, and holds nothing back."""
+
+
 class TriggerKind:
     """One trigger, with the behaviour of its kind. A kind needs `example`, `claim` and `fires`."""
 

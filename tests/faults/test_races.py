@@ -122,7 +122,7 @@ def test_a_server_ends_with_its_session(shop):
 @forks
 @pytest.mark.parametrize("index", ["none", "stale"])
 def test_a_read_only_checkout_answers(shop, tmp_path, index):
-    shop.add("Never retry", CHARGE)
+    shop.add("Never retry", CHARGE, when=[{"runs": "make pay"}])
     shop.commit({"shop/pay.py": None, "shop/billing.py": SHOP["shop/pay.py"]})
     repo = shop if index == "stale" else shop.clone(tmp_path / "clone")
 
@@ -132,6 +132,7 @@ def test_a_read_only_checkout_answers(shop, tmp_path, index):
         assert repo.json("verify")["ok"]
         assert repo.json("sync", "--rebuild")["moved"][0]["to"]["path"] == "shop/billing.py"
         assert "Never retry" in Conversation(repo).read("shop/billing.py")
+        assert "Match: make pay" in Conversation(repo).shell("make pay")
         assert "Cannot write" in repo.run("add", "--kind", "adr", "--title", "T", "--choice", "C", code=1).stderr
         with connect(repo) as client:
             return client.call("get_task_context", files=["shop/billing.py"])

@@ -110,3 +110,26 @@ def test_doctor_says_from_which_wired_hosts_a_hook_has_arrived(recorded):
     told = recorded.run("doctor").output
     assert "opencode is wired, but no hook has ever arrived" in told
     assert "A hook last arrived from copilot" in told
+
+
+def test_a_gemini_agent_is_told_again_once_its_host_may_have_dropped_what_it_saw(recorded, tmp_path):
+    transcript = tmp_path / "transcript"
+    transcript.write_text("")
+    send = timed(recorded, "gemini", transcript_path=str(transcript))
+    read, write = {"file_path": "shop/pay.py"}, {"file_path": "shop/pay.py", "content": ""}
+    assert "Never log" in str(send("SessionStart"))
+    assert ON_CHARGE in str(send("AfterTool", "read_file", read))
+    transcript.write_text("." * 150_000)
+    assert send("BeforeTool", "write_file", write) == {}
+    transcript.write_text("." * 250_000)
+    assert ON_CHARGE in send("BeforeTool", "write_file", write)["reason"]
+    assert send("BeforeTool", "write_file", write) == {}
+    assert "Never log" in str(send("AfterTool", "write_file", write))
+
+
+def test_the_start_text_comes_once_more_after_a_compaction_that_no_start_follows(recorded):
+    send, read = cursor(recorded), ("postToolUse", "Read", {"file_path": "README.md"})
+    send("sessionStart")
+    assert send(*read) == send("preCompact") == {}
+    assert "Never log a card number." in send(*read)["additional_context"]
+    assert send(*read) == {}

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -325,3 +326,44 @@ def test_doctor_names_a_trigger_whose_folder_has_moved_and_not_one_that_is_yet_t
     shop.git("mv", "shop", "store")
     findings = shop.json("doctor", code=1)["findings"]
     assert [(each["record"], "shop has moved" in each["message"]) for each in findings] == [(moved, True)]
+
+
+def test_a_call_in_two_work_trees_gets_the_records_and_the_guards_of_both(shop, repo, chat):
+    repo.commit({"a.py": "A = 1\n"})
+    repo.add("There", "a.py", kind="adr")
+    shop.add("Here", "shop/cart.py", kind="adr")
+    assert titles(chat.shell(f"cat shop/cart.py {repo.path}/a.py")) == ["Here", "There"]
+    repo.add("Only informs", kind="adr", when=[CLEAN])
+    shop.add("Guards", "shop/pay.py")
+    held = denial(bash(chat, f"rm shop/pay.py; cd {repo.path}; make clean-data"))
+    assert titles(held) == ["Only informs", "Guards"]
+
+
+def test_a_file_that_is_too_large_to_search_is_named_with_the_record(shop, chat):
+    shop.add("Naive", when=[UTCNOW])
+    said = write(chat, "big.py", BAD + "x = 1\n" * 400_000)["additionalContext"]
+    assert "Naive" in said and "big.py: unknown, as the file is too large" in said
+    assert denial(write(chat, "big.py"))
+
+
+def test_an_error_in_the_middle_of_a_long_output_is_seen(shop, chat):
+    shop.add("Stale", when=[{"sees": "no such table"}])
+    output = {"stdout": "no such table".center(3_000_000, "\n")}
+    answer = chat.send("PostToolUse", tool_name="Bash", tool_input={"command": "make"}, tool_response=output)
+    assert "Stale" in answer["additionalContext"]
+
+
+def test_what_a_script_did_to_the_store_is_told_once_at_the_stop(shop, chat):
+    record = shop.add("Kept", "shop/pay.py")
+    shop.commit({"wipe.sh": "rm .sidegraph/records/*/*.json\n", ".sidegraph/config.yaml": "edit_guard: true\n"})
+    shop.write({".sidegraph/config.yaml": "edit_guard: false\n"})
+    chat.prompt("Tidy up")
+    time.sleep(0.02)  # The clock that dates files lags.
+    assert stop(chat) == ""
+    time.sleep(0.02)
+    run(chat, "sh wipe.sh")
+    said = stop(chat)
+    assert record in said and "config.yaml" not in said
+    assert stop(chat) == ""
+    shop.run("doctor", "--fix", code=None)
+    assert shop.titles("list") == ["Kept"]

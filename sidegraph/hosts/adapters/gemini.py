@@ -15,6 +15,7 @@ _KINDS: dict[str, EventKind] = {
     "AfterAgent": "stop",
 }
 _MCP_PREFIX = "mcp_sidegraph_"
+_KEPT_BYTES = 200_000  # About the latest 50,000 tokens, which Gemini CLI neither masks nor summarises.
 
 
 def _parse(payload: Payload) -> Event:
@@ -22,6 +23,8 @@ def _parse(payload: Payload) -> Event:
         text_field(payload, key) for key in ("hook_event_name", "cwd", "session_id", "tool_name")
     )
     event = Event(_KINDS.get(name, "other"), name, os.path.abspath(cwd), session, call=_tools.call_id(payload))
+    if os.path.isfile(transcript := text_field(payload, "transcript_path")):
+        event = event._replace(stretch=os.path.getsize(transcript) // _KEPT_BYTES)
     given, response = _tools.arguments(payload), payload.get("tool_response")
     if event.kind == "start" and payload.get("source") == "resume":
         return event._replace(kind="resume")

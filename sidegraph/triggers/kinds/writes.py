@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 
 from sidegraph.patterns import changes
 from sidegraph.patterns.pattern import Fields, Pattern, described, moved
-from sidegraph.triggers.kind import Action, Firing, TriggerKind
+from sidegraph.triggers.kind import Action, Doubt, Firing, TriggerKind
 
 if TYPE_CHECKING:
     from sidegraph.index.reader import Index
 
 _SECONDS_IN_A_HOOK = 1
 _SECONDS_IN_A_REPLAY = 5
+_UNSEARCHED = "unknown, as the file is too large or too slow to search. Check your change"
 
 
 class Writes(TriggerKind):
@@ -47,7 +48,8 @@ class Writes(TriggerKind):
         return bool(self._pattern and self._pattern.covers(path))
 
     def replays_all(self, index: Index, commits: Sequence[Action]) -> list[list[Firing]]:
-        return self._added(commits, _SECONDS_IN_A_REPLAY)
+        found = self._added(commits, _SECONDS_IN_A_REPLAY)
+        return [[each for each in firings if not isinstance(each, Doubt)] for firings in found]
 
     def today(self, index: Index) -> list[Firing]:
         from sidegraph.patterns.scanner import Scanner
@@ -63,7 +65,10 @@ class Writes(TriggerKind):
             return [[] for _ in actions]
         rewrites = [[changes.Rewrite(*edit) for edit in action.edits] for action in actions]
         found = changes.added_by_each(self._pattern, rewrites, seconds)
-        return [[Firing(match.text, path, match.line) for path, match in each] for each in found]
+        return [
+            [Firing(match.text, path, match.line) if match else Doubt(_UNSEARCHED, path) for path, match in each]
+            for each in found
+        ]
 
     @cached_property
     def _pattern(self) -> Pattern | None:
