@@ -5,13 +5,12 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-import pygit2
-
 from sidegraph.anchors.history import CommitHistory
 from sidegraph.anchors.line_search import recognised
 from sidegraph.anchors.symbols import FileVersion
 from sidegraph.anchors.versions import Absent, Versions
 from sidegraph.cache import Cache
+from sidegraph.diffs import diff
 from sidegraph.graph.facts import Body
 from sidegraph.model.anchor import Anchor, Resolution, ResolvedAnchor
 from sidegraph.worktree import Tree
@@ -119,8 +118,7 @@ def _object_at(tree: Tree, revision: str, path: str) -> str:
 def _as_committed(committed: bytes, today: bytes, first: int, last: int) -> tuple[int, int, bool]:
     """Return where some lines of today are in the committed file, and whether they differ from it."""
     start, end, differs = first, last, False
-    ignoring_line_ends = pygit2.enums.DiffOption.IGNORE_WHITESPACE_EOL
-    for hunk in pygit2.Patch.create_from(committed, today, flag=ignoring_line_ends, context_lines=0).hunks:
+    for hunk in diff(committed, today, "IGNORE_WHITESPACE_EOL").hunks:
         new, old = hunk.new_start + (not hunk.new_lines), hunk.old_start + (not hunk.old_lines)
         shift = old + hunk.old_lines - new - hunk.new_lines
         differs |= new <= last and first < new + hunk.new_lines
@@ -160,7 +158,7 @@ def _earlier_versions(versions: Versions, baseline: Anchor, cache: Cache) -> Ite
 
 def _unified(old: bytes, new: bytes, old_path: str, new_path: str, old_line: int, new_line: int) -> str:
     text = ""
-    for hunk in pygit2.Patch.create_from(old, new).hunks:
+    for hunk in diff(old, new, context_lines=3).hunks:
         old_start, new_start = hunk.old_start + old_line - 1, hunk.new_start + new_line - 1
         text += f"@@ -{old_start},{hunk.old_lines} +{new_start},{hunk.new_lines} @@\n"
         for line in hunk.lines:

@@ -15,6 +15,7 @@ from sidegraph.anchors.subjects import SubjectChange
 from sidegraph.anchors.supertypes import supertypes
 from sidegraph.anchors.symbols import FileVersion, Shape
 from sidegraph.anchors.versions import Versions
+from sidegraph.diffs import diff
 from sidegraph.git import decode, encode
 
 _FILES_EACH_WAY = 6
@@ -119,11 +120,9 @@ class Edits:
         return [hunk for hunk in hunks if _uses(name, "".join(hunk.removed))]
 
     def _diff(self, path: str) -> list[_Hunk]:
-        import pygit2
-
         old, new = self.versions[path]
         hunks = []
-        for hunk in pygit2.Patch.create_from(old.source, new.source, context_lines=0).hunks:
+        for hunk in diff(old.source, new.source).hunks:
             lines = [(line.origin, decode(line.raw_content).lstrip()) for line in hunk.lines]
             removed, added = ([text for origin, text in lines if origin == side] for side in "-+")
             hunks.append(_Hunk(path, hunk.old_start, removed, added))

@@ -2,9 +2,6 @@
 
 from functools import lru_cache
 
-import pygit2
-from pygit2.enums import DiffOption
-
 from sidegraph.anchors.files import FileSteps
 from sidegraph.anchors.history import CommitHistory, Step
 from sidegraph.anchors.likeness import leaders, nearest_first
@@ -12,6 +9,7 @@ from sidegraph.anchors.passages import WORD, Fit, Passage, Span, overlaps, words
 from sidegraph.anchors.steps import may_move
 from sidegraph.anchors.symbols import FileVersion, Occurrence
 from sidegraph.anchors.versions import Absent, Versions
+from sidegraph.diffs import diff
 from sidegraph.model.anchor import Resolution
 
 TELLING_WORDS = 8
@@ -182,8 +180,7 @@ def _kept_lines(old: bytes, new: bytes) -> dict[int, int]:
     """Return the new number of each line with a word that a diff keeps, whatever its indentation."""
     before, after = words_of(old), words_of(new)
     texts = [b"".join(words.lines[line - 1].strip() + b"\n" for line in words.counts) for words in (before, after)]
-    flags = DiffOption.PATIENCE | DiffOption.FORCE_TEXT
-    patch = pygit2.Patch.create_from(texts[0], texts[1], context_lines=0, flag=flags)
+    patch = diff(texts[0], texts[1], "PATIENCE", "FORCE_TEXT")
     removed = {at for hunk in patch.hunks for at in range(hunk.old_start, hunk.old_start + hunk.old_lines)}
     added = {at for hunk in patch.hunks for at in range(hunk.new_start, hunk.new_start + hunk.new_lines)}
     olds = (line for at, line in enumerate(before.counts, 1) if at not in removed)

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import sys
 import time
 
@@ -25,7 +24,9 @@ _WIDEST = 120
 def say(text: str) -> None:
     clear_progress()
     if sys.stdout.isatty():
-        text = laid_out(text, min(shutil.get_terminal_size().columns, _WIDEST))
+        from shutil import get_terminal_size
+
+        text = laid_out(text, min(get_terminal_size().columns, _WIDEST))
     click.echo(text, color=False if os.environ.get("NO_COLOR") else None)
 
 

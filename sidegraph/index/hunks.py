@@ -4,6 +4,8 @@ import re
 from hashlib import blake2b
 from typing import NamedTuple
 
+from sidegraph.diffs import diff
+
 _MOST_LINES = 2000
 _MOST_BYTES = 1 << 20
 _SPACING = b" \t\r\"'"
@@ -49,11 +51,9 @@ def squeezed(content: bytes) -> bytes:
 
 def hunks(old: bytes, new: bytes) -> list[Hunk]:
     """Return the hunks of an edit, or none for a rewrite."""
-    import pygit2
-
     if max(len(old), len(new)) > _MOST_BYTES:
         return []
-    patch = pygit2.Patch.create_from(old, new, context_lines=2)
+    patch = diff(old, new, context_lines=2)
     if sum(patch.line_stats[1:]) > _MOST_LINES:
         return []
     found = []
@@ -65,11 +65,9 @@ def hunks(old: bytes, new: bytes) -> list[Hunk]:
 
 def replacements(old: bytes, new: bytes) -> list[Replacement]:
     """Return where two versions differ in more than spacing and quotes."""
-    import pygit2
-
     old, new = squeezed(old) + b"\n", squeezed(new) + b"\n"
     old_lines, new_lines, found = old.split(b"\n"), new.split(b"\n"), []
-    for hunk in pygit2.Patch.create_from(old, new, context_lines=0).hunks:
+    for hunk in diff(old, new).hunks:
         old_start, new_start = hunk.old_start - bool(hunk.old_lines), hunk.new_start - bool(hunk.new_lines)
         old_end, new_end = old_start + hunk.old_lines, new_start + hunk.new_lines
         wrapping = b",;" if hunk.old_lines == hunk.new_lines else b",;(){}\\"

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from sidegraph.anchors import METHOD
+from sidegraph.diffs import diff
 from sidegraph.errors import NotFound
 from sidegraph.index.kinds._base import Coverage, Lines
 from sidegraph.index.kinds.file import FileKind
@@ -85,12 +86,9 @@ class LinesKind(FileKind):
 
         Lines that went from next to them may have been their own, unless they are still as recorded.
         """
-        import pygit2
-
         if anchor.line is None or anchor.end_line is None or old is None or new is None:
             return True
-        blanks = pygit2.enums.DiffOption.IGNORE_WHITESPACE_EOL
-        for hunk in pygit2.Patch.create_from(old, new, context_lines=0, flag=blanks).hunks:
+        for hunk in diff(old, new, "IGNORE_WHITESPACE_EOL").hunks:
             first, last = hunk.new_start, hunk.new_start + hunk.new_lines - 1
             if not hunk.new_lines:
                 first, last = (first + 1, first) if is_current else (first, first + 1)
