@@ -1,6 +1,7 @@
 """The files of the work tree at one moment, as git sees them."""
 
 import contextlib
+import hashlib
 import os
 import stat
 from bisect import bisect_left
@@ -53,6 +54,12 @@ class Tree(_Listing):
     def beside(self, path: str) -> list[str]:
         """Return the other files of its folder."""
         return [each for each in self._by_folder.get(path.rpartition("/")[0], ()) if each != path]
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of the listing. Comparing it spares reading a saved listing, which is mostly the same."""
+        paths, blobs = "\0".join(self._sorted), "".join(map(self.files.__getitem__, self._sorted))
+        return hashlib.sha256(encode(paths + blobs)).hexdigest()
 
     @cached_property
     def _sorted(self) -> list[str]:
@@ -142,8 +149,6 @@ def is_blob(content: bytes, blob: str) -> bool:
 
 def _blob_id(content: bytes, like: str) -> str:
     """Hash `content` as git does, with the algorithm that gave the id `like`."""
-    import hashlib
-
     algorithm = "sha1" if len(like) == 40 else "sha256"
     return hashlib.new(algorithm, b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
 

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any, NamedTuple
 
-VERSION = 14
+VERSION = 15
 """Raise it when the same files would give other facts or links."""
 Plain = tuple[Any, ...]
 """`Facts` as `marshal` takes them."""

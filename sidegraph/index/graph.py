@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _SCHEMA = """
-CREATE TABLE IF NOT EXISTS built (once PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS built (once PRIMARY KEY, digest);
 CREATE TABLE IF NOT EXISTS files (
     path PRIMARY KEY, blob, language, lines, skipped, broken, partial, legible) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS unreadable_files ON files (path) WHERE skipped = 'unreadable';

@@ -4,7 +4,6 @@ import marshal
 import os
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from itertools import islice
 from typing import Any
 
 from sidegraph.cache import Cache
@@ -18,26 +17,25 @@ from sidegraph.worktree import Tree
 
 _SPILL_PAGES = 50_000  # SQLite locks readers out from the moment that a transaction spills to the file.
 _FEW_ANSWERS = 8
-_FEW_FILES = 20
 _FACTS_KEPT = 256
 
 
 def update(db: Database, tree: Tree, cache: Cache, progress: Callable[[int, int], None] | None) -> int:
-    sql = "SELECT blob FROM files WHERE path = ?"
-    edited = any(db.value(sql, path) != tree.files.get(path) for path in islice(tree.dirty, _FEW_FILES))
-    if not edited and db.value("SELECT once FROM built") and _stored(db, tree) == tree.files:
+    if db.value("SELECT digest FROM built") == tree.digest and not _readable_now(db, tree):
         return 0
     return db.write(lambda: _Update(db, tree).run(cache, progress))
 
 
-def _stored(db: Database, tree: Tree) -> dict[str, str]:
-    """Return blob ids by path. A file that a partial clone lacked counts as changed once it is checked out."""
-    stored = dict(db.rows("SELECT path, blob FROM files"))
-    for path in db.column("SELECT path FROM files WHERE skipped = 'unreadable'"):
-        full = os.path.join(tree.git.root, path)
-        if os.path.isfile(full) and not os.path.islink(full) and os.access(full, os.R_OK):
-            stored[path] = ""
-    return stored
+def _readable_now(db: Database, tree: Tree) -> list[str]:
+    """Return the files that a partial clone lacked, and that have been checked out since. They count as changed."""
+    lacked = db.column("SELECT path FROM files WHERE skipped = 'unreadable'")
+    return [
+        path
+        for path in lacked
+        if os.path.isfile(full := os.path.join(tree.git.root, path))
+        and not os.path.islink(full)
+        and os.access(full, os.R_OK)
+    ]
 
 
 class _Update:
@@ -50,7 +48,8 @@ class _Update:
 
     def run(self, cache: Cache, progress: Callable[[int, int], None] | None) -> int:
         self._db.rows(f"PRAGMA cache_spill = {_SPILL_PAGES}")
-        before, after = _stored(self._db, self._tree), self._tree.files
+        before, after = dict(self._db.rows("SELECT path, blob FROM files")), self._tree.files
+        before |= dict.fromkeys(_readable_now(self._db, self._tree), "")
         changed = [path for path, blob in after.items() if before.get(path) != blob]
         changed += [path for path in before if path not in after]
         for path in changed:
@@ -69,7 +68,7 @@ class _Update:
             self._resolve(path)
         for repository in self._repositories.values():
             self._db.many("REPLACE INTO groups VALUES (?, ?)", repository.groups)
-        self._db.rows("REPLACE INTO built VALUES (1)")
+        self._db.rows("REPLACE INTO built VALUES (1, ?)", self._tree.digest)
         return len(changed)
 
     def read(self, path: str) -> bytes | None:

@@ -69,8 +69,13 @@ class Storage:
         """Tell whether no other process has seen the work tree change since this one looked."""
         if not (held := self.scanned or self.seen):
             return True
-        known = self.saved_tree()
-        return (held.head, held.files) == (known.head, known.files)
+        return held.head == self.meta("history")[0] and not self.changed_in(held)
+
+    def changed_in(self, tree: Tree) -> set[str]:
+        """Return the paths that another work tree has with other content, or that only one of the two has."""
+        if tree.digest == self.meta("digest"):
+            return set()
+        return {path for path, _ in self.saved_blobs().items() ^ tree.files.items()}
 
     def _is_visible(self, session: str | None, created: str | None) -> bool:
         """Tell whether the caller may see a private note. A session note is for one conversation and one day."""

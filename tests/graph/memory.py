@@ -9,11 +9,10 @@ from sidegraph.index.graph import Graph
 class Files:
     """Stands for a `Tree`."""
 
-    dirty = ()
-
     def __init__(self, texts):
         self._contents = {path: text.encode() for path, text in texts.items()}
         self.files = {path: hashlib.sha1(content).hexdigest() for path, content in self._contents.items()}
+        self.digest = str(sorted(self.files.items()))
 
     def read(self, path):
         return self._contents[path]

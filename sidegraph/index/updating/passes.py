@@ -4,7 +4,6 @@ import contextlib
 import os
 import time
 from collections.abc import Callable, Collection
-from importlib import import_module
 from typing import NamedTuple
 
 from sidegraph.errors import SidegraphError
@@ -29,6 +28,8 @@ class _Look(NamedTuple):
     watch: CheckoutWatch
     tree: Tree
     sparse_problem: str
+    unchanged_folders: set[str]
+    """The folders of the stores in which no file has changed."""
 
 
 def everything(storage: Storage, asked: Collection[str] = (), former: following.States | None = None) -> None:
@@ -58,9 +59,17 @@ def _look(storage: Storage, known: dict[str, str] | None) -> _Look:
     since = time.time_ns()
     git_stamps = known if known and stamps.hold(known) else stamps.take(_head_files(storage.workspace.git))
     watch = _watch(git_stamps)
-    tree = scan(storage.workspace.git, meanwhile=lambda: import_module("sidegraph.index.updating.stored_files"))
+    unchanged: set[str] = set()
+    tree = scan(storage.workspace.git, meanwhile=lambda: unchanged.update(_unchanged_folders(storage)))
     _, sparse, *_ = git_stamps.values()
-    return _Look(since, git_stamps, watch, tree, "" if sparse == stamps.MISSING else _left_out(storage.workspace.git))
+    sparse_problem = "" if sparse == stamps.MISSING else _left_out(storage.workspace.git)
+    return _Look(since, git_stamps, watch, tree, sparse_problem, unchanged)
+
+
+def _unchanged_folders(storage: Storage) -> set[str]:
+    from sidegraph.index.updating import stored_files
+
+    return stored_files.unchanged_folders(storage)
 
 
 def _take_in(storage: Storage, look: _Look, asked: Collection[str]) -> following.States:
@@ -79,7 +88,7 @@ def _take_in(storage: Storage, look: _Look, asked: Collection[str]) -> following
     storage.set_meta("history", history)
     storage.set_meta("sparse_problem", look.sparse_problem)
     following.forget(storage, _save_files(storage, look.tree, asked, look.since), head_moved=moved)
-    stored_files.update(storage, every_file=True)
+    stored_files.update(storage, look.unchanged_folders)
     if _anchored_submodules(storage) != submodules:
         return _take_in(storage, scanned, asked)
     before = following.last_states(storage)
@@ -143,7 +152,7 @@ def stores(storage: Storage, *, every_file: bool) -> None:
     from sidegraph.index.updating import stored_files
 
     def work() -> bool:
-        stored_files.update(storage, every_file=every_file)
+        stored_files.update(storage, stored_files.unchanged_folders(storage) if every_file else None)
         return not following.pending(storage) or (
             storage.is_same_tree() and following.follow_few(storage, storage.scanned)
         )
@@ -165,8 +174,7 @@ def _or_everything(
 
 def _save_files(storage: Storage, tree: Tree, asked: Collection[str], since: int) -> set[str]:
     """Save the listing of the work tree, and return the paths whose content changed, appeared or vanished."""
-    before = storage.saved_blobs()
-    changed = set() if before == tree.files else {path for path, _ in before.items() ^ tree.files.items()}
+    changed = storage.changed_in(tree)
     _restamp(storage, tree, {*changed, *asked, *storage.db.column("SELECT path FROM files WHERE stamp = ''")}, since)
     return changed
 
@@ -176,6 +184,7 @@ def _restamp(storage: Storage, tree: Tree, paths: Collection[str], since: int) -
     rows = [(path, tree.files.get(path), stamps.stamp(os.path.join(root, path), since)) for path in sorted(paths)]
     storage.db.many("REPLACE INTO files VALUES (?, ?, ?)", rows)
     storage.set_meta("dirty", sorted(tree.dirty))
+    storage.set_meta("digest", tree.digest)
 
 
 def _left_out(git: Git) -> str:

@@ -4,6 +4,8 @@ import contextlib
 import json
 import os
 import time
+from collections import defaultdict
+from collections.abc import Collection
 from os.path import basename
 
 from sidegraph.database import AMONG
@@ -25,9 +27,26 @@ MAX_VALUES = 5_000_000  # Parsed, a small value takes twenty times its size in m
 _MAX_DEPTH = 4
 
 
-def update(storage: Storage, *, every_file: bool) -> None:
-    """Read what changed in every store. Without `every_file`, a folder whose own stamp holds is passed over."""
+def unchanged_folders(storage: Storage) -> set[str]:
+    """Return the folders in which every file is as the index has it. It takes no lock, so it can run beside git."""
+    known: dict[str, dict[str, str]] = defaultdict(dict)
+    for folder, path, stamp in storage.db.rows("SELECT folder, path, stamp FROM all_entries WHERE scope != 'session'"):
+        known[folder][path] = stamp
+    return {folder for folder, files in known.items() if _count(folder) == len(files) and stamps.hold(files)}
+
+
+def _count(folder: str) -> int:
+    try:
+        return sum(not name.startswith(".") for name in os.listdir(folder))
+    except OSError:
+        return 0
+
+
+def update(storage: Storage, unchanged: Collection[str] | None = None) -> None:
+    """Read what changed in every store. A folder whose own stamp holds is passed over, but if `unchanged` is given,
+    only one that is in it."""
     known = storage.meta("store_stamps") or {}
+    trusted = known if unchanged is None else {folder: known.get(folder, "") for folder in unchanged}
     seen = _settings(storage, known)
     stores = [storage.workspace.store(scope) for scope in ("project", "global", "session")]
     stores += [Store(folder, "personal") for folder in storage.meta("personal")]
@@ -36,7 +55,7 @@ def update(storage: Storage, *, every_file: bool) -> None:
     for store in shared:
         touched |= merges.update(storage, store, known, seen)
     for store in (*stores, *shared[1:]):
-        touched |= _read_store(storage, store, {} if every_file else known, seen)
+        touched |= _read_store(storage, store, trusted, seen)
     for folder in known.keys() - seen.keys():
         touched |= _remove(storage, storage.db.column("SELECT path FROM all_entries WHERE folder = ?", folder))
     storage.set_meta("store_stamps", seen)
