@@ -11,7 +11,7 @@ from sidegraph.model.text import count, inline
 
 _LISTED = 30
 
-Move = TypedDict("Move", {"id": str, "title": str, "from": Name, "to": Candidate})
+Move = TypedDict("Move", {"id": str, "title": str, "from": Name, "to": Candidate, "guessed": bool})
 
 
 class Summary(NamedTuple):
@@ -35,7 +35,8 @@ class Summary(NamedTuple):
             lines.append("Anchors: " + ", ".join(f"{number:,} {state}" for state, number in self.anchors.items()) + ".")
         for move in self.moved[:_LISTED]:
             old, new = (inline(label(end["path"], end["symbol"])) for end in (move["from"], move["to"]))
-            lines.append(f"{'Pinned' if self.pinned else 'Moved'}: {old} → {new} ({inline(move['title'], 60)})")
+            verb = "Guessed" if move["guessed"] else "Pinned" if self.pinned else "Moved"
+            lines.append(f"{verb}: {old} → {new} ({inline(move['title'], 60)})")
         if more := len(self.moved[_LISTED:]):
             lines.append(f"({more:,} more moves: --json lists them.)")
         if self.anchors.keys() - {"current"}:
@@ -51,6 +52,7 @@ def sync(index: Index, *, pin_by: Actor | None = None) -> Summary:
             "title": record["title"],
             "from": anchor["recorded"],
             "to": Candidate(path=anchor["path"], symbol=anchor["symbol"], line=anchor["line"]),
+            "guessed": anchor.get("guessed", False),
         }
         for record, anchor in index.moved_anchors()
     ]

@@ -9,7 +9,7 @@ from sidegraph.anchors.body_words import translated_words, unrelated
 from sidegraph.anchors.edits import Edits
 from sidegraph.anchors.likeness import Rarity, name_likeness, overlap, path_likeness, stem, words
 from sidegraph.anchors.memo import memo
-from sidegraph.anchors.symbols import FileVersion, Shape
+from sidegraph.anchors.symbols import TELLING_TOKENS, FileVersion, Shape
 
 _MOST_RIVALS = 12
 _FEW = 30
@@ -65,7 +65,7 @@ class Evidence:
         )
         if not self._edits.versions[old.version.path][1].blob:
             score += weights.REST_OF_FILE * self._file_likeness(old.version, new.version)
-        return score + weights.SAME_TOKENS if old.hash == new.hash and len(old.tokens) > 20 else score
+        return score + weights.SAME_TOKENS if old.hash == new.hash and len(old.tokens) > TELLING_TOKENS else score
 
     def _compare_files(self, old: FileVersion, new: FileVersion) -> float:
         return self._lines.likeness(old.lines, new.lines)

@@ -1,12 +1,13 @@
 """What became of a file in one step of history, and what a folder is known by."""
 
+import contextlib
 from collections import defaultdict
 from posixpath import basename, dirname
 
 from sidegraph.anchors import weights
 from sidegraph.anchors.history import CommitHistory, Step
 from sidegraph.anchors.likeness import Rarity, leaders, path_likeness, stem
-from sidegraph.anchors.symbols import Occurrence
+from sidegraph.anchors.symbols import Occurrence, Successors
 from sidegraph.anchors.versions import Absent, Versions
 
 _MOST_RIVALS = 40
@@ -25,12 +26,10 @@ class FileSteps:
         plain = blob and not self._versions.remember("", ("stub", spot, blob), is_stub)
         return [Occurrence(spot.path, blob)] if plain else []
 
-    def successors(self, step: Step, spot: Occurrence) -> list[Occurrence]:
-        return self._versions.spots("", ("file", spot, self._history.name(step)), lambda: self._after(step, spot))
-
-    def divides(self, step: Step, spot: Occurrence) -> bool:
-        """Return False, since a file has one successor at most."""
-        return False
+    def successors(self, step: Step, spot: Occurrence) -> Successors:
+        """Return what the file became. Several are only candidates."""
+        key = ("file", spot, self._history.name(step))
+        return Successors(self._versions.spots("", key, lambda: self._after(step, spot)), sure=False)
 
     def arrivals(self, step: Step, spot: Occurrence, anywhere: bool) -> list[Occurrence]:
         """Return the files that the step added at its path, or with its name and content."""
@@ -47,6 +46,8 @@ class FileSteps:
         changes = self._history.changes(step)
         added = [Occurrence(path, new) for path, (old, new) in changes.items() if not old]
         removed = [Occurrence(path, old) for path, (old, new) in changes.items() if not new or path == spot.path]
+        if spot.blob in self._words(spot):  # Only for a large file is it worth hashing those that are not committed.
+            added = [each._replace(blob=self._versions.blob_id(each.path, each.blob)) for each in added]
         left, came = _names_by_folder(removed), _names_by_folder(added)
         if self._words(spot) and (same := [each for each in added if each.blob == spot.blob]):
             added, removed = same, [each for each in removed if each.blob == spot.blob]
@@ -54,10 +55,13 @@ class FileSteps:
         words = {each: self._words(each) for each in (spot, *added, *removed)}
         rarity = Rarity(words.values())
 
+        def likeness(old: Occurrence, new: Occurrence) -> float:
+            return 1.0 if words[old] and old.blob == new.blob else rarity.likeness(words[old], words[new])
+
         def score(old: Occurrence, new: Occurrence) -> float:
             one, other = left[dirname(old.path)], came[dirname(new.path)]
             company = len((one & other) - {basename(old.path)}) / len(one)
-            content = rarity.likeness(words[old], words[new])
+            content = likeness(old, new)
             same_content = 1.0 if old.blob == new.blob else content
             return (
                 content
@@ -71,22 +75,18 @@ class FileSteps:
             for new, mine in scores.items()
             if all(score(old, new) <= mine + weights.FILE_MARGIN for old in removed)
         }
+        best = leaders(free, weights.FILE_MARGIN)
         if stub := changes[spot.path][1]:
-            whole = [
-                new
-                for new in leaders(free, weights.FILE_MARGIN)
-                if rarity.likeness(words[spot], words[new]) > weights.FILE_BEHIND_STUB
-            ]
-            return whole or [Occurrence(spot.path, stub)]
-        return leaders(free, weights.FILE_MARGIN)
+            whole = [new for new in best if likeness(spot, new) > weights.FILE_BEHIND_STUB]
+            best = whole or [Occurrence(spot.path, stub)]
+        return [new._replace(blob=changes[new.path][1]) for new in best]
 
     def _words(self, spot: Occurrence) -> frozenset[object]:
-        """Return the words of a file, or only its id if it cannot be read."""
-        try:
-            version = self._versions.at(spot.path, spot.blob)
-        except Absent:
-            return frozenset({spot.blob})
-        return frozenset(version.source.split()) if version.readable else frozenset({spot.blob})
+        """Return the words of a file, or only its id and its name if it cannot be read."""
+        with contextlib.suppress(Absent):
+            if (version := self._versions.at(spot.path, spot.blob)).readable:
+                return frozenset(version.source.split())
+        return frozenset({spot.blob, basename(spot.path)})
 
 
 def _names_by_folder(spots: list[Occurrence]) -> dict[str, set[str]]:

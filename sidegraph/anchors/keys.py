@@ -8,35 +8,35 @@ from posixpath import dirname
 
 from sidegraph.anchors import weights
 from sidegraph.anchors.history import Step
-from sidegraph.anchors.likeness import leaders, name_likeness, nearest_first, overlap, path_likeness, stem
+from sidegraph.anchors.likeness import last_part, leaders, name_likeness, nearest_first, overlap, path_likeness, stem
 from sidegraph.anchors.recognise import Wanted, recognise, unnumbered_key
 from sidegraph.anchors.sketch import Sketch
 from sidegraph.anchors.steps import SymbolSteps
-from sidegraph.anchors.symbols import FileVersion, Occurrence, Shape
+from sidegraph.anchors.symbols import FileVersion, Occurrence, Shape, Successors
 from sidegraph.anchors.versions import Absent, Versions
 from sidegraph.graph.keys import format_of
 from sidegraph.model.anchor import Anchor
 
 _ALIKE, _ALIKE_IF_NAMED, _MARGIN = 0.5, 0.3, 0.05
 _NAME, _PLACE = 0.3, 0.1  # What these add to the likeness of two values.
-_TELLING_WORDS = 4
 _MOST_FILES = 40
 _COMMONPLACE = r"""(?i)="(?:true|false|null|0|1|\{\}|\[\]|\\"(?:yes|no|on|off|\*|[~^>=v]*\d+\.[\d.x]+|)\\")"|"""
 
 
 class KeySteps(SymbolSteps):
-    def successors(self, step: Step, spot: Occurrence) -> list[Occurrence]:
-        def find() -> list[Occurrence]:
-            changes, at = self._history.changes(step), self._versions.at
-            paths = nearest_first(spot.path, (path for path in changes if format_of(path) and changes[path][1]))
-            old = self._versions.shape(spot)
-            others = [(at(path, changes[path][0]), at(path, changes[path][1])) for path in paths[:_MOST_FILES]]
-            return [new.spot for new in _Change(old.version, others).successors(old)]
+    def _successors(self, step: Step, spot: Occurrence) -> Successors:
+        changes, at = self._history.changes(step), self._versions.at
+        paths = nearest_first(spot.path, (path for path in changes if format_of(path) and changes[path][1]))
+        old = self._versions.shape(spot)
+        others = [(at(path, changes[path][0]), at(path, changes[path][1])) for path in paths[:_MOST_FILES]]
+        return _judged(_Change(old.version, others).successors(old), Wanted.like(old))
 
-        return self._versions.spots(spot.path, ("key became", spot, self._history.name(step)), find)
 
-    def divides(self, step: Step, spot: Occurrence) -> bool:
-        return False
+def _judged(found: list[Shape], old: Wanted) -> Successors:
+    """Return keys as successors. One that keeps its own name is no guess, whatever became of its containers."""
+    renamed = (new for new in found if last_part(unnumbered_key(new.name)) != last_part(unnumbered_key(old.name)))
+    guessed = any(new.is_guess_for(old.name, old.hash) for new in renamed)
+    return Successors([new.spot for new in found], sure=False, guessed=guessed)
 
 
 class _Change:
@@ -81,7 +81,7 @@ class _Change:
     def _elsewhere(self, old: Shape) -> list[Shape]:
         scores = {}
         is_repeated = len(old.tokens) == 1 and sum(each.body.text == old.body.text for each in old.version.shapes) > 1
-        is_telling = _is_telling(old) and not is_repeated
+        is_telling = old.is_telling and not is_repeated
         for new in self._arrivals:
             is_named = new.body.own_name == old.body.own_name and not _is_numbered(old)
             if not is_telling:
@@ -125,7 +125,7 @@ def _among_members(old: Shape, members: list[Shape]) -> list[Shape]:
         in_place = places[one] == places[new]
         if _is_item(one) and _is_item(new):
             fits = alike >= _ALIKE_IF_NAMED or (in_place and len(olds) == len(members) and _same_keys(one, new))
-        elif _is_telling(one):
+        elif one.is_telling:
             fits = alike >= (_ALIKE_IF_NAMED if named else _ALIKE) and (alike == 1 or len(one.tokens) > 1)
         else:
             fits = alike == 1 and (named >= _ALIKE_IF_NAMED if _is_commonplace(one) else bool(named) or in_place)
@@ -135,32 +135,32 @@ def _among_members(old: Shape, members: list[Shape]) -> list[Shape]:
     return [new for new in leaders(scores, _MARGIN) if all(score(rival, new) <= scores[new] for rival in rivals)]
 
 
-def search_key(versions: Versions, anchor: Anchor, paths: list[str]) -> list[Occurrence]:
+def search_key(versions: Versions, anchor: Anchor, paths: list[str]) -> Successors:
     """Return where a key is today by its anchor alone. In another file it must be unchanged, and have no copy."""
     wanted, own, files = Wanted.of(anchor), anchor["path"], versions.tree.files
     sketch = Sketch.parse(wanted.fingerprint)
     if own in files and (found := _search_file(wanted, sketch, versions.today(own))):
-        return found
+        return _judged(found, wanted)
     others = nearest_first(own, (path for path in paths if format_of(path) and path != own))[:_MOST_FILES]
     copies = []
     for version in _readable(versions, (path for path in others if not sketch.rules_out(path))):
         if own not in files and version.blob == anchor.get("blob") and (same := recognise(wanted, version)):
-            return [same.spot]
+            return _judged([same], wanted)
         if dirname(version.path) != dirname(own):  # An anchor knows of edited copies only in its own folder.
             continue
         for shape in (each for each in version.shapes if each.hash == wanted.hash):
             is_named = shape.name == wanted.name
-            if len(shape.tokens) > 1 and _is_telling(shape):
+            if len(shape.tokens) > 1 and shape.is_telling:
                 fits = is_named or own not in files or wanted.name.endswith(f".{shape.body.own_name}")
             else:
                 has_moved = own not in files and stem(own) == stem(version.path)
                 fits = is_named and has_moved and shape.surroundings == sketch.surroundings
             if fits:
-                copies.append(shape.spot)
-    return copies if len(copies) == 1 else []
+                copies.append(shape)
+    return _judged(copies if len(copies) == 1 else [], wanted)
 
 
-def _search_file(wanted: Wanted, sketch: Sketch, version: FileVersion) -> list[Occurrence]:
+def _search_file(wanted: Wanted, sketch: Sketch, version: FileVersion) -> list[Shape]:
     """Return the keys of its own file that are most like an anchor, and that were not there when it was made."""
     likeness = {each: 1.0 if each.hash == wanted.hash else sketch.likeness(each.features) for each in version.shapes}
     similar = {shape: alike for shape, alike in likeness.items() if alike >= _ALIKE}
@@ -172,12 +172,12 @@ def _search_file(wanted: Wanted, sketch: Sketch, version: FileVersion) -> list[O
         if not is_named and (alike <= crowd or sketch.rules_out(shape.label(wanted.hash))):
             continue
         beside = overlap(sketch.surroundings, shape.surroundings)
-        if len(shape.tokens) > 1 or _is_telling(shape):
+        if len(shape.tokens) > 1 or shape.is_telling:
             fits = is_named or alike == 1 or bool(beside)
         else:
             fits = alike == 1 and beside == 1 and (is_named or not _is_commonplace(shape))
         if fits:
-            scores[shape.spot] = alike + _NAME * name_likeness(wanted.name, shape.name) + _PLACE * beside
+            scores[shape] = alike + _NAME * name_likeness(wanted.name, shape.name) + _PLACE * beside
     return leaders(scores, _MARGIN)
 
 
@@ -214,11 +214,6 @@ def _is_item(shape: Shape) -> bool:
 
 def _is_numbered(shape: Shape) -> bool:
     return unnumbered_key(shape.body.own_name) != shape.body.own_name
-
-
-def _is_telling(shape: Shape) -> bool:
-    """Tell whether a value is so long that no other key is likely to have it by chance."""
-    return sum(not word.isdigit() for word in shape.words) >= _TELLING_WORDS
 
 
 def _is_commonplace(shape: Shape) -> bool:

@@ -7,7 +7,7 @@ from sidegraph.anchors.history import CommitHistory, Step
 from sidegraph.anchors.likeness import leaders, nearest_first
 from sidegraph.anchors.passages import WORD, Fit, Passage, Span, overlaps, words_of
 from sidegraph.anchors.steps import may_move
-from sidegraph.anchors.symbols import FileVersion, Occurrence
+from sidegraph.anchors.symbols import FileVersion, Occurrence, Successors
 from sidegraph.anchors.versions import Absent, Versions
 from sidegraph.diffs import diff
 from sidegraph.model.anchor import Resolution
@@ -48,12 +48,10 @@ class LineSteps:
 
         return self._versions.spots("", ("lines stay", spot, blob), look) if blob else []
 
-    def successors(self, step: Step, spot: Occurrence) -> list[Occurrence]:
-        return self._versions.spots("", ("lines", spot, self._history.name(step)), lambda: self._after(step, spot))
-
-    def divides(self, step: Step, spot: Occurrence) -> bool:
-        """Tell whether several successors are all heirs. Equal copies of lines are only candidates."""
-        return False
+    def successors(self, step: Step, spot: Occurrence) -> Successors:
+        """Return what the lines became. Equal copies of them are only candidates."""
+        key = ("lines", spot, self._history.name(step))
+        return Successors(self._versions.spots("", key, lambda: self._after(step, spot)), sure=False)
 
     def arrivals(self, step: Step, spot: Occurrence, anywhere: bool) -> list[Occurrence]:
         """Return the copies of the lines that a step wrote, in their own file or `anywhere`."""
@@ -103,7 +101,7 @@ class LineSteps:
         """Return the next version of their file, under whatever name it has."""
         if blob := self._history.changes(step)[spot.path][1]:
             return [self._versions.at(spot.path, blob)]
-        files = self._files.successors(step, Occurrence(spot.path, spot.blob))
+        files = self._files.successors(step, Occurrence(spot.path, spot.blob)).spots
         return [self._versions.at(each.path, each.blob) for each in files]
 
     def _gainers(self, step: Step, spot: Occurrence) -> list[tuple[FileVersion, FileVersion]]:

@@ -14,7 +14,7 @@ from sidegraph.anchors.edits import Edits
 from sidegraph.anchors.evidence import Evidence
 from sidegraph.anchors.likeness import leaders, overlap, stem, words
 from sidegraph.anchors.supertypes import Hierarchy
-from sidegraph.anchors.symbols import Occurrence, Shape, Successors, closest_namesakes
+from sidegraph.anchors.symbols import TELLING_TOKENS, Occurrence, Shape, Successors, closest_namesakes
 
 _MOST_ROUNDS = 8
 
@@ -55,7 +55,14 @@ class Matching:
         if len(found) > weights.MOST_HEIRS:
             return Successors([new.spot for new in found], sure=False)
         heirs = dict.fromkeys(self._name_keeper(old, found) + found + (self._variants(old, found[0]) if found else []))
-        return Successors([new.spot for new in heirs][: weights.MOST_HEIRS])
+        guessed = any(self._is_guess(old, new) for new in heirs)
+        return Successors([new.spot for new in heirs][: weights.MOST_HEIRS], guessed=guessed)
+
+    def _is_guess(self, old: Shape, new: Shape) -> bool:
+        """Return whether only likeness ties two symbols. A container that was renamed or a caller says more."""
+        if old.body.own_name == new.body.own_name and self._context.same_scope(old, new) == 1:
+            return False
+        return new.is_guess_for(old.name, old.hash) and self._evidence.renamed(old, new) < 1
 
     def _likeliest(self, old: Shape) -> list[Shape]:
         """Return the best successors of a symbol that has no pair. Another may have been merged into the same one."""
@@ -193,7 +200,7 @@ class Matching:
 
 def _is_slight(shape: Shape) -> bool:
     """Return whether a symbol is so short that another may equal it by chance, as two constants can."""
-    return len(shape.tokens) < (20 if shape.kind == "constant" else 8)
+    return len(shape.tokens) < (TELLING_TOKENS if shape.kind == "constant" else 8)
 
 
 def _namesakes(olds: list[Shape], news: list[Shape]) -> dict[Shape, Shape]:

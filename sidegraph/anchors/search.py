@@ -63,17 +63,22 @@ class Search:
             found = list(dict.fromkeys(found + wider))
         if found and set(keepers).isdisjoint(found):  # Its body went elsewhere, and something else may have its name.
             found = keepers[:1] + found
-        return Successors(sorted(found, key=lambda spot: spot not in keepers)[: weights.MOST_HEIRS])
+        return Successors(sorted(found, key=lambda spot: spot not in keepers)[: weights.MOST_HEIRS], guessed=True)
 
     def file(self, anchor: Anchor, paths: list[str]) -> list[Occurrence]:
         own, sketch = anchor["path"], Sketch.parse(Wanted.of(anchor).fingerprint)
         if own in self._files:
             return [Occurrence(own, self._files[own])]
         paths = nearest_first(own, paths)
-        likeness = {path: 1.0 for path in paths if self._files[path] == anchor.get("blob")}
+        known_by_id_alone = not sketch.samples and anchor.get("hash") != digest(b"")
+        blobs = {path: self._files[path] for path in paths}
+        if (
+            known_by_id_alone and "hash" in anchor
+        ):  # It may be a large file, whose id the tree lacks until it is committed.
+            blobs = {path: self._versions.blob_id(path, blob) for path, blob in blobs.items()}
+        likeness = {path: 1.0 for path, blob in blobs.items() if blob == anchor.get("blob")}
         if sketch.samples and not likeness:
             likeness = {each.path: sketch.likeness(each.features) for each in self._read(paths[:_NEAREST_FILES])}
-        known_by_id_alone = not sketch.samples and anchor.get("hash") != digest(b"")
         trust = 1.0 if known_by_id_alone else min(1.0, len(sketch.samples) / 3)
         scores = {
             path: trust * alike + weights.SEARCH_FILE_PATH * path_likeness(own, path)

@@ -10,13 +10,12 @@ from sidegraph.anchors.history import CommitHistory, Step
 from sidegraph.anchors.likeness import leaders, overlap, shared_folders, stem
 from sidegraph.anchors.match import Matching
 from sidegraph.anchors.recognise import Wanted, namesakes, recognise
-from sidegraph.anchors.symbols import FileVersion, Occurrence, Shape, Successors
+from sidegraph.anchors.symbols import TELLING_TOKENS, FileVersion, Occurrence, Shape, Successors
 from sidegraph.anchors.versions import Versions
 from sidegraph.git import encode
 from sidegraph.graph.extract import language_of
 from sidegraph.graph.language import language_for
 
-_TOO_SHORT_TO_TELL = 20
 _RENAMED_LINES = 0.7
 
 
@@ -32,25 +31,18 @@ class SymbolSteps:
         """Return the symbol in another version of its file, if it is plainly there."""
         return self._versions.spots(spot.path, ("stays", spot, blob), lambda: self._plainly_in(spot, spot.path, blob))
 
-    def successors(self, step: Step, spot: Occurrence) -> list[Occurrence]:
-        return self._became(step, spot).spots
+    def successors(self, step: Step, spot: Occurrence) -> Successors:
+        def find() -> tuple[list[tuple[Any, ...]], bool, bool]:
+            spots, sure, guessed = self._successors(step, spot)
+            return list(map(tuple, spots)), sure, guessed
 
-    def divides(self, step: Step, spot: Occurrence) -> bool:
-        """Return whether each of its successors is an heir, and not just a candidate."""
-        return self._became(step, spot).sure
+        rows, sure, guessed = self._versions.remember(spot.path, ("heirs", spot, self._history.name(step)), find)
+        return Successors(list(map(Occurrence._make, rows)), sure, guessed)
 
     def arrivals(self, step: Step, spot: Occurrence, anywhere: bool) -> list[Occurrence]:
         """Return what the step added that is the symbol all but unchanged: in its own file, or in any."""
         key = ("arrived", spot, anywhere, self._history.name(step))
         return self._versions.spots(spot.path, key, lambda: self._arrivals(step, spot, anywhere))
-
-    def _became(self, step: Step, spot: Occurrence) -> Successors:
-        def find() -> tuple[list[tuple[Any, ...]], bool]:
-            spots, sure = self._successors(step, spot)
-            return list(map(tuple, spots)), sure
-
-        rows, sure = self._versions.remember(spot.path, ("heirs", spot, self._history.name(step)), find)
-        return Successors(list(map(Occurrence._make, rows)), sure)
 
     def _plainly_in(self, spot: Occurrence, path: str, blob: str) -> list[Occurrence]:
         def describe() -> tuple[Any, ...]:
@@ -118,7 +110,7 @@ class SymbolSteps:
         if spot.path in changes and (restored := self._plainly_in(spot, spot.path, changes[spot.path][1])):
             return restored
         old, at = self._versions.shape(spot), self._versions.at
-        if not anywhere or len(old.tokens) < _TOO_SHORT_TO_TELL:
+        if not anywhere or len(old.tokens) < TELLING_TOKENS:
             return []
         name, differences = encode(old.body.own_name), self._versions.line_changes
         paths = [

@@ -4,13 +4,18 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
-from sidegraph.anchors.likeness import stem
+from sidegraph.anchors.likeness import last_part, stem
 from sidegraph.anchors.sections import outline_by_sections
 from sidegraph.anchors.sketch import codes, digest, line_features, telling_features
 from sidegraph.anchors.tokens import tokens
 from sidegraph.git import encode
 from sidegraph.graph.extract import is_binary, is_skipped, language_of
 from sidegraph.graph.facts import Body, Outline
+
+TELLING_TOKENS = 20
+"""Two symbols with fewer tokens than this may be equal by chance, as two constants or two getters can."""
+_TELLING_WORDS = 4
+"""The same for the value of a key and the text of a section."""
 
 
 class Occurrence(NamedTuple):
@@ -26,11 +31,13 @@ class Occurrence(NamedTuple):
 
 
 class Successors(NamedTuple):
-    """What a symbol may have become."""
+    """What some code may have become."""
 
     spots: list[Occurrence]
     sure: bool = True
     """Each is an heir by itself, so that several are a split. Otherwise they are too close to call."""
+    guessed: bool = False
+    """It may as well have been removed, and something like it added."""
 
 
 def closest_namesakes(spots: list[Occurrence], path: str, params: str | None) -> list[Occurrence]:
@@ -120,6 +127,18 @@ class Shape:
         """Return the other symbols in its file that are of about its size."""
         least, most = self.size / ratio, self.size * ratio
         return [each for each in self.version.shapes if each is not self and least < each.size < most]
+
+    @property
+    def is_telling(self) -> bool:
+        """Return whether it is so long that no other symbol is likely to equal it by chance."""
+        if self.kind not in ("key", "heading"):
+            return len(self.tokens) >= TELLING_TOKENS
+        return sum(not word.isdigit() for word in (self.words if self.kind == "key" else self.tokens)) >= _TELLING_WORDS
+
+    def is_guess_for(self, name: str, old_hash: str | None) -> bool:
+        """Return whether neither its name nor its code shows that it is the symbol which had these."""
+        is_named = last_part(self.name) == last_part(name)
+        return self.name != name and not (self.hash == old_hash and (is_named or self.is_telling))
 
     def is_at(self, spot: Occurrence) -> bool:
         own = (self.version.path, self.name, self.params, self.body.symbol.line)

@@ -128,22 +128,26 @@ class Tracker:
             trail = [] if [spot.path for spot in found] == [anchor["path"]] else [_recorded(anchor)]
             return WalkEnd(found[:MOST_CANDIDATES], trail, len(found) == 1, local=False)
         if anchor["kind"] == "key":
-            found = search_key(self._versions, anchor, paths)
-            sure = len(found) == 1
+            found, divides, guessed = search_key(self._versions, anchor, paths)
         elif anchor.get("symbol"):
-            found, sure = self._search.symbol(anchor, paths)
+            found, divides, guessed = self._search.symbol(anchor, paths)
         else:
-            found = self._search.file(anchor, paths)
-            sure = len(found) == 1
+            found, divides, guessed = self._search.file(anchor, paths), False, False
+        sure = len(found) == 1 or (divides and bool(found))
         moved = [(spot.path, spot.symbol) for spot in found] != [(anchor["path"], anchor.get("symbol"))]
-        return WalkEnd(found[:MOST_CANDIDATES], [_recorded(anchor)] if moved else [], bool(found) and sure, local=False)
+        return WalkEnd(
+            found[:MOST_CANDIDATES], [_recorded(anchor)] if moved else [], sure, local=False, guessed=guessed
+        )
 
     def _describe(self, anchor: Anchor, outcome: WalkEnd) -> Resolution:
         trail = _trail(outcome)
         if outcome.sure:
             first, *others = (self._found(spot)._replace(trail=trail) for spot in outcome.spots)
+            guessed = outcome.guessed and not others and self._is_guess(Wanted.of(anchor), outcome.spots[0])
             return first._replace(
-                other_heirs=tuple(others), valid_until="history" if outcome.local and not others else "tree"
+                other_heirs=tuple(others),
+                guessed=guessed,
+                valid_until="history" if outcome.local and not others else "tree",
             )
         last = outcome.trail[-1]
         if not outcome.spots and self._is_hidden(last):
@@ -151,6 +155,14 @@ class Tracker:
         candidates = tuple(Candidate(path=spot.path, symbol=spot.symbol, line=spot.line) for spot in outcome.spots)
         home = self._last_home(last)
         return Resolution("ambiguous" if candidates else "lost", home, last.symbol, candidates=candidates, trail=trail)
+
+    def _is_guess(self, wanted: Wanted, spot: Occurrence) -> bool:
+        """Return whether a guess is still one where it ends, since the recorded name or code may have come back."""
+
+        def compare() -> bool:
+            return self._versions.shape(spot).is_guess_for(wanted.name, wanted.hash)
+
+        return spot.symbol != wanted.name and self._versions.remember(spot.path, ("guess", wanted, spot), compare)
 
     def _found(self, spot: Occurrence) -> Resolution:
         if spot.symbol:
@@ -189,8 +201,10 @@ class Tracker:
             named = name in today.source
             if not today.readable or today.is_binary or (named and not today.shapes):
                 return True
-            was_whole = bool(last.blob) and not self._versions.at(last.path, last.blob).broken
-            return today.broken and sum((uncommitted, named, was_whole)) >= 2
+            before = self._versions.at(last.path, last.blob)  # It is empty where there is no history.
+            if named and today.source.count(name) >= before.source.count(name):
+                return today.broken
+            return today.broken and sum((uncommitted, named, before.readable and not before.broken)) >= 2
 
         key = ("hidden", last, self._tree.files[last.path], uncommitted)
         try:

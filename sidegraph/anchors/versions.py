@@ -19,7 +19,7 @@ from sidegraph.worktree import LARGE, MAX_BYTES, Tree, hash_files, is_blob, read
 
 T = TypeVar("T")
 
-_REVISION = 6  # Raise it when the same history would be followed differently.
+_REVISION = 7  # Raise it when the same history would be followed differently.
 _CHANGES_IN_MEMORY = 2500
 _BYTES_IN_MEMORY = 5 << 20
 """How much source is kept. With all that is worked out from it, it takes about ten times as much."""

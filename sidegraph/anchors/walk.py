@@ -6,7 +6,7 @@ from sidegraph.anchors.files import FileSteps
 from sidegraph.anchors.history import CommitHistory, Route, Step
 from sidegraph.anchors.line_steps import LineSteps
 from sidegraph.anchors.steps import SymbolSteps
-from sidegraph.anchors.symbols import Occurrence
+from sidegraph.anchors.symbols import Occurrence, Successors
 
 MOST_CANDIDATES = 5
 _NEARBY_STEPS = 5
@@ -22,6 +22,8 @@ class WalkEnd(NamedTuple):
     """It is in all of these places, and not just in one of them."""
     local: bool = True
     """No uncommitted change outside its own file had a say."""
+    guessed: bool = False
+    """One step on the way was a guess."""
 
 
 class Walker(NamedTuple):
@@ -33,7 +35,7 @@ class Walker(NamedTuple):
     def walk(self, route: Route, position: int, spot: Occurrence) -> WalkEnd:
         """Carry code to the end of a route. `spot` is where it stood after the step at `position`."""
         trail: list[Occurrence] = []
-        local = True
+        local, guessed = True, False
         while later := route.after(position, spot.path):
             kept, spot = self._skip_unchanged(
                 spot, [self.history.changes(route.steps[each])[spot.path][1] for each in later]
@@ -42,19 +44,21 @@ class Walker(NamedTuple):
                 break
             position, step = later[kept], route.steps[later[kept]]
             found = self.steps.stays(spot, self.history.changes(step)[spot.path][1])
-            divides = False
             if not found:
-                found, divides = self._successors(step, spot)
+                found, divides, is_guess = self._successors(step, spot)
+                guessed = guessed or is_guess
                 local = local and position > 0 and bool(found)
             if not found:
                 position, found = self._find_in_nearby_commits(route, position, spot, trail)
+                divides = False
             if [(each.path, each.symbol) for each in found] != [(spot.path, spot.symbol)]:
                 trail.append(spot)
             if len(found) != 1:
                 onward = self._replace(floor="")  # A candidate that went back to an earlier copy could go in circles.
-                return _joined([onward.walk(route, position, each) for each in found[:MOST_CANDIDATES]], trail, divides)
+                ends = [onward.walk(route, position, each) for each in found[:MOST_CANDIDATES]]
+                return _joined(ends, trail, divides)._replace(guessed=guessed or any(end.guessed for end in ends))
             spot = found[0]
-        return WalkEnd([spot], trail, local=local)
+        return WalkEnd([spot], trail, local=local, guessed=guessed)
 
     def _skip_unchanged(self, spot: Occurrence, blobs: list[str]) -> tuple[int, Occurrence]:
         """Count the versions of its file through which it plainly stays, and give its place in the last of them.
@@ -71,21 +75,15 @@ class Walker(NamedTuple):
                 end, stride = reach - 1, stride // 2
         return kept, last
 
-    def _successors(self, step: Step, spot: Occurrence) -> tuple[list[Occurrence], bool]:
-        """Return what a step made of some code, and whether it was split among all of those."""
+    def _successors(self, step: Step, spot: Occurrence) -> Successors:
+        """Return what a step made of some code. A merge that is too much change is followed commit by commit."""
         found = self.steps.successors(step, spot)
-        if len(found) != 1 and (in_branch := self._through_branch(step, spot)):
-            return in_branch, len(in_branch) > 1
-        return found, len(found) > 1 and self.steps.divides(step, spot)
-
-    def _through_branch(self, step: Step, spot: Occurrence) -> list[Occurrence]:
-        """Follow a merged branch commit by commit, where the merge is too much change for one step."""
-        for branch in self.history.branches(step):
+        for branch in self.history.branches(step) if len(found.spots) != 1 else ():
             for first in list(branch.back(spot.path))[-1:]:
                 for start in self.steps.stays(spot, self.history.changes(branch.steps[first])[spot.path][0]):
                     if (outcome := self.walk(branch, first + 1, start)).sure:
-                        return outcome.spots
-        return []
+                        return Successors(outcome.spots, guessed=outcome.guessed)
+        return found
 
     def _find_in_nearby_commits(
         self, route: Route, position: int, spot: Occurrence, trail: list[Occurrence]

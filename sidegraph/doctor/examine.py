@@ -61,6 +61,8 @@ def _of_record(record: Record) -> Iterator[Finding]:
             step += (
                 f" Its code was split: `sidegraph anchor {short} --remove TARGET` drops a part that it is not about."
             )
+        if guess := next((anchor for anchor in drifted if anchor.get("guessed")), None):
+            step += f" A wrong guess is mended like a lost anchor. {_repair(record, guess)}"
         yield Finding("drifted", f"{name} is on {render.place(drifted[0])}{more}.", step, record["id"])
     for anchor in record["anchors"]:
         if anchor["state"] not in ("current", "drifted"):

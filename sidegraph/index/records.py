@@ -208,7 +208,9 @@ def id_range(prefix: str) -> tuple[str, str]:
 
 def _merge_anchor(anchors: "list[ResolvedAnchor]", new: "ResolvedAnchor") -> None:
     """Add an anchor to a list, unless a twin has already brought one on the same place."""
-    compared = ["path", "symbol", "line", "end_line", "state", "split", *(["recorded"] if new.get("split") else [])]
+    compared = ["path", "symbol", "line", "end_line", "state", "split", "guessed"]
+    if new.get("split") or new.get("guessed"):
+        compared.append("recorded")
     for known in anchors:
         if all(known.get(field) == new.get(field) for field in compared):
             known["slots"] += new["slots"]

@@ -53,7 +53,7 @@ def states(tree: Tree, places: Iterable[tuple[Resolution, Sequence[Anchor]]], ca
         plain = [kind_of(each["kind"]).drift(tree, place, each) for each in baselines]
         if place.state != "found":
             found.append(place.state)
-        elif place.other_heirs:  # Only a person can say which of them the record is about.
+        elif place.other_heirs or place.guessed:  # Only a person can say which code the record is about.
             found.append("drifted")
         elif not plain or "current" in plain:
             found.append("current")

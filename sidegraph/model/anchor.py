@@ -65,6 +65,8 @@ class Resolution(NamedTuple):
     structure: Structure | None = None
     other_heirs: tuple["Resolution", ...] = ()
     """Where the code was split, the places of its other successors."""
+    guessed: bool = False
+    """The recorded symbol may as well have been removed, and this one added."""
 
 
 class ResolvedAnchor(Candidate):
@@ -84,6 +86,8 @@ class ResolvedAnchor(Candidate):
     by_agent: bool
     split: NotRequired[bool]
     """It is one of several successors of the recorded code, which share its slots."""
+    guessed: NotRequired[bool]
+    """Only likeness says that this is the recorded symbol under another name. It is `drifted` until confirmed."""
     changes: NotRequired[str]
     """In `show`, the diff of drifted code."""
 

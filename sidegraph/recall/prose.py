@@ -1,7 +1,7 @@
 """A record's places, rule and triggers in words, for readers who do not know how targets are spelled."""
 
 from sidegraph.index.kind_registry import kind_of
-from sidegraph.index.targets import anchor_label
+from sidegraph.index.targets import anchor_label, recorded_label
 from sidegraph.model.anchor import LIVE, ResolvedAnchor
 from sidegraph.model.globs import Zone
 from sidegraph.model.markdown import code
@@ -36,6 +36,8 @@ def place(anchor: ResolvedAnchor) -> str:
 
 def caveat(anchor: ResolvedAnchor) -> str:
     """Return what has happened to an anchor's code, in brackets after a space, or nothing."""
+    if anchor.get("guessed"):
+        return f" (only a guess, since {code(recorded_label(anchor))} is gone and this is like it)"
     state = "one part of code that was split" if anchor.get("split") else _STATES.get(anchor["state"])
     return f" ({state})" if state else ""
 

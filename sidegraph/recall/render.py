@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
-from sidegraph.index.targets import anchor_label, candidate_label
+from sidegraph.index.targets import anchor_label, candidate_label, recorded_label
 from sidegraph.model.anchor import ResolvedAnchor
 from sidegraph.model.fields import FIELDS, texts_of
 from sidegraph.model.text import inline, quoted
@@ -94,9 +94,13 @@ def place(anchor: ResolvedAnchor) -> str:
     notes = [f"line {anchor['line']}"] if anchor["line"] else []
     if anchor["kind"] == "lines":  # Its label has the lines.
         notes = [f"in {inline(anchor['symbol'], 120)}"] if anchor["symbol"] else []
-    if anchor["state"] != "current":
+    if anchor.get("guessed"):
+        notes.append(f"drifted: only a guess, since {inline(recorded_label(anchor), 200)} is gone and this is like it")
+    elif anchor["state"] != "current":
         meaning = "the code was split, and this is one part" if anchor.get("split") else _STATES[anchor["state"]]
         notes.append(f"{anchor['state']}: {meaning}")
+        if anchor["state"] == "drifted" and not anchor["recorded"].items() <= anchor.items():
+            notes.append(f"was {inline(recorded_label(anchor), 200)}")
     notes += [f"maybe {inline(candidate_label(other), 120)}" for other in anchor["candidates"][:3]]
     if anchor.get("by_agent"):
         notes.append("anchored by an agent")

@@ -58,9 +58,9 @@ def heirs(record: Record, shown: ResolvedAnchor) -> list[ResolvedAnchor]:
 def carry(index: Index, record: Record, shown: ResolvedAnchor, *, narrowed: bool = False) -> Carried:
     """Take over one anchor of a record: as its code is today, or as it was stored if that code was not found.
 
-    Split code is also taken over as it was stored, and so stays split, unless the new record is `narrowed` to a part.
+    So is a guess, which stays one, and so is split code, unless the new record is `narrowed` to a part.
     """
-    is_settled = shown["state"] in LIVE and (narrowed or not shown.get("split"))
+    is_settled = shown["state"] in LIVE and not shown.get("guessed") and (narrowed or not shown.get("split"))
     today = recapture(index, shown) if is_settled else index.anchors.stored(shown).anchors[0]
     if not shown["by_agent"]:
         return Carried(today)
@@ -68,7 +68,7 @@ def carry(index: Index, record: Record, shown: ResolvedAnchor, *, narrowed: bool
     if replaced is None:
         return Carried(None, today)
     place, stored = replaced
-    only_confirmed = not place.get("split") and all(place[name] == shown[name] for name in ("path", "symbol", "line"))
+    only_confirmed = not _is_open(place) and all(place[name] == shown[name] for name in ("path", "symbol", "line"))
     return Carried(today) if only_confirmed else Carried(stored.anchors[0], today)
 
 
@@ -177,14 +177,19 @@ def confirm(index: Index, by: Actor, prefixes: Sequence[str]) -> list[str]:
 
 
 def pin(index: Index, by: Actor) -> None:
-    """Write followed moves down, for clones that lack the history. Drift stays as it is, and so does a split."""
+    """Write followed moves down, for clones that lack the history. Drift, splits and guesses stay as they are."""
     trust.require_person(by, "pin anchors")
     with write_lock(index):
-        moved = [anchor for _, anchor in index.moved_anchors() if not (anchor["by_agent"] or anchor.get("split"))]
+        moved = [anchor for _, anchor in index.moved_anchors() if not (anchor["by_agent"] or _is_open(anchor))]
         slots = [(slot, recapture(index, anchor)) for anchor in moved for slot in anchor["slots"]]
         for start in range(0, len(slots), _PINS_AN_EVENT):
             batch = dict(slots[start : start + _PINS_AN_EVENT])
             emit(index, by, "reanchor", [SlotId.parse(slot).owner for slot in batch], anchors=batch, pin=True)
+
+
+def _is_open(anchor: ResolvedAnchor) -> bool:
+    """Return whether it is still to be settled that the record is about this code."""
+    return anchor.get("split", False) or anchor.get("guessed", False)
 
 
 def _anchors_named(index: Index, record: Record, target: str) -> list[ResolvedAnchor]:

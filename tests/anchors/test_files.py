@@ -70,14 +70,20 @@ def test_a_folder_that_is_split_is_ambiguous(shop):
 def test_a_very_large_file_is_followed_without_being_read(shop):
     shop.write({"dump.sql": CONFIG * 20_000})
     dump = anchor(shop, "dump.sql")
+    (shop.path / "dump.sql").rename(shop.path / "draft.sql")
+    assert where(shop, dump) == "current draft.sql"
+    (shop.path / "draft.sql").rename(shop.path / "dump.sql")
     shop.commit()
     assert where(shop, dump) == "current dump.sql"
     shop.git("mv", "dump.sql", "seed.sql")
+    assert where(shop, dump) == "current seed.sql"
     shop.commit()
     assert where(shop, dump) == "current seed.sql"
     seed = anchor(shop, "seed.sql")
     shop.commit({"seed.sql": CONFIG * 20_001})
     assert where(shop, seed) == "drifted seed.sql"
+    shop.write({"seed.sql": None, "db/seed.sql": CONFIG * 20_002})
+    assert where(shop, seed) == "drifted db/seed.sql"
 
 
 def test_a_folder_that_was_replaced_by_a_link_is_not_read(shop, tmp_path):

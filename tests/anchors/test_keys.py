@@ -137,7 +137,6 @@ STRATEGY = CI[CI.index("    strategy") : CI.index("    steps")]
     ("name", "files", "expected"),
     [
         ("fail-fast", {"ci.yml": CI.replace("  test:", "  unit:")}, "ci.yml::jobs.unit.strategy.fail-fast"),
-        ("defaults.timeout", {"ci.yml": CI.replace("timeout", "limit")}, "ci.yml::defaults.limit"),
         ("fail-fast", {"ci.yml": None, "ci/main.yaml": CI}, "ci/main.yaml::jobs.test.strategy.fail-fast"),
         ("strategy", {"ci.yml": CI.replace(STRATEGY, ""), "b.yml": f"unit:\n{STRATEGY}"}, "b.yml::unit.strategy"),
         ("fail-fast", {"ci.yml": CI + "---\nother: 1\n"}, "ci.yml::[0].jobs.test.strategy.fail-fast"),

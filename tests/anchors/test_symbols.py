@@ -139,7 +139,7 @@ def test_a_constant_that_takes_the_value_of_another_is_still_itself(shop):
 @pytest.mark.parametrize(
     ("after", "expected"),
     [
-        ("def cost(x):\n    return x * 2\n", "current tiny.py::cost"),
+        ("def cost(x):\n    return x * 2\n", "drifted tiny.py::cost"),
         ("def cost(x):\n    return x * 3\n", "drifted tiny.py::cost"),
         ("def name(x):\n    return x.name\n", "lost tiny.py"),
     ],
@@ -196,6 +196,15 @@ def test_a_syntax_error_loses_nothing(shop, typed):
     shop.commit({"shop/pay.py": PAY.replace("settled:", "cleared:")})
     shop.commit({"shop/pay.py": TAKE + REFUND})
     assert where(shop, charge) == "current shop/pay.py::take"
+
+
+@pytest.mark.parametrize("flaw", ["", "print 'old' 1\n"])
+def test_a_committed_syntax_error_loses_nothing(shop, tmp_path, flaw):
+    shop.commit({"shop/pay.py": PAY + flaw})
+    charge = anchor(shop, "shop/pay.py::charge")
+    shop.commit({"shop/pay.py": (PAY + flaw).replace("def charge", "de charge")})
+    for clone in (shop, shop.clone(tmp_path / "shallow", "--depth=1")):
+        assert where(clone, charge) in ("drifted shop/pay.py::charge", "unchecked shop/pay.py::charge")
 
 
 def test_an_imported_anchor_is_found_by_name(shop):

@@ -128,6 +128,7 @@ def test_drift_is_shown_and_a_confirmation_survives_a_squash(shop, tmp_path):
 def test_a_pin_writes_the_move_down_and_keeps_the_drift(shop, tmp_path):
     record = shop.add("Never retry", CHARGE)
     shop.commit()
+    shop.commit(DRIFTED)
     shop.commit({"shop/pay.py": DRIFTED["shop/pay.py"].replace("def charge", "def take")})
     assert [(m["from"]["symbol"], m["to"]["symbol"]) for m in shop.json("sync", "--pin")["moved"]] == [
         ("charge", "take")

@@ -186,6 +186,8 @@ def _save_row(storage: Storage, waiting: Pending, place: Resolution, state: Anch
         resolved["recorded_lines"] = [anchor["line"], anchor["end_line"]]
     if split:
         resolved["split"] = True
+    if place.guessed:
+        resolved["guessed"] = True
     earlier: list[Anchor | Candidate] = [anchor, *waiting.stored.baselines, *place.trail]
     former = [Name(path=old["path"], symbol=old.get("symbol")) for old in earlier]
     storage.db.rows(

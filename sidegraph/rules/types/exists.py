@@ -83,11 +83,12 @@ def _locate(code: Codebase, target: str, watched: Watched) -> tuple[Verdict, Fin
     file = code.files.get(followed["path"] if followed else path)
     if name and file and (file.broken or file.skipped):
         return "unprovable", Finding(file.path, 1, target, why="it could not be parsed")
-    if followed and followed["state"] in LIVE:
+    if followed and followed["state"] in LIVE and not followed.get("guessed"):
         now = targets.label(followed["path"], followed["symbol"], followed["kind"])
         return "holds", Finding(followed["path"], followed["line"] or 1, now, why=f"it is now {now}")
-    if followed and followed["state"] == "ambiguous":
-        options = " or ".join(targets.label(each["path"], each["symbol"]) for each in followed["candidates"])
+    if followed and followed["state"] != "lost":
+        places = followed["candidates"] or [followed]
+        options = " or ".join(targets.label(each["path"], each["symbol"]) for each in places)
         return "unprovable", Finding(path, 1, target, why=f"{target} may now be {options}")
     last = file.path if file else path
     return "missing", Finding(last, 1, target, why=f"{target} is not there")
@@ -104,7 +105,7 @@ def _followed(index: Index, target: str, earlier: Sequence[str]) -> str:
     """Return the name that the target has now, so that a reworded rule keeps it."""
     for old in earlier:
         place = index.anchors.watched(old).get(target)
-        if place and place["state"] in LIVE:
+        if place and place["state"] in LIVE and not place.get("guessed"):
             return targets.label(place["path"], place["symbol"], place["kind"])
     return target
 

@@ -36,6 +36,7 @@ export function place(anchor, ...controls) {
     linked ? fileLink(anchor.path, anchor.line, name) : h("span.path", name),
     anchor.kind in KINDS && badge(KINDS[anchor.kind]),
     anchor.kind === "lines" && anchor.symbol && h("span.faint", `in ${anchor.symbol}`),
+    anchor.guessed && badge("only a guess"),
     anchor.by_agent && badge("placed by an agent"),
     anchor.state && anchor.state !== "current" && badge(anchor.state),
     controls,
@@ -47,7 +48,7 @@ export function place(anchor, ...controls) {
     anchor.changes && !anchor.split ? diff(anchor) : anchor.code && excerpt(anchor),
     anchor.changes && anchor.split && h("details", h("summary.aside", "Against the code before the split"), diff(anchor)),
     ["glob", "package"].includes(anchor.kind) && !given.exported && coverage(anchor.path),
-    moved && h("p.aside", `${anchor.split ? "Split" : "Followed"} from ${recordedLabel(anchor)}`),
+    moved && h("p.aside", `${anchor.split ? "Split" : anchor.guessed ? "Guessed" : "Followed"} from ${recordedLabel(anchor)}`),
   );
 }
 

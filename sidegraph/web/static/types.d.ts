@@ -25,6 +25,7 @@ type Anchor = Name & {
   candidates: Candidate[];
   changes?: string;
   split?: boolean;
+  guessed?: boolean;
 };
 type Listed = { id: string; kind: Kind; title: string; status: Status; scope: Scope; date: string; forked: boolean };
 type Row = Listed & { anchor?: Anchor | null; included_from?: string | null };
