@@ -25,11 +25,11 @@ class Baselines:
         """Return whether the structure is as recorded. An anchor that has none by today's method gets it from the
         version that it recorded. If that is nowhere to be had, its tokens are all that there is to compare."""
         wanted = Wanted(place.symbol or "", None, place.line or 0, place.hash, "")
-        today = place.structure or self._structure_in(wanted, place.path, self._tree.files[place.path])
+        today = self._structure_in(wanted, place.path, self._tree.files[place.path])
         recorded = baseline.get("structure")
         if today and not (recorded and recorded["method"] == today["method"]):
             found = (self._structure_in(Wanted.of(baseline), baseline["path"], blob) for blob in self._blobs(baseline))
-            recorded = next(filter(None, found), today)
+            recorded = next(filter(None, found), today if place.hash == baseline["hash"] else None)
         return today == recorded
 
     def _structure_in(self, wanted: Wanted, path: str, blob: str) -> Structure | None:

@@ -8,7 +8,7 @@ from itertools import product
 from sidegraph.anchors.passages import WORD, Passage, Span, words_of
 from sidegraph.anchors.sketch import digest
 from sidegraph.anchors.symbols import FileVersion
-from sidegraph.anchors.tokens import fragment_tokens
+from sidegraph.anchors.tokens import text_tokens
 from sidegraph.git import encode
 from sidegraph.graph.extract import as_parsed
 from sidegraph.graph.language import blanked, language_for
@@ -62,21 +62,7 @@ def is_rewrapped(version: FileVersion, span: Span, recorded: Passage, wanted: st
 
 
 def _hash(path: str, code: bytes) -> str:
-    language, text = language_for(path), code.decode(errors="replace")
-    if language and language.grammar:
-        found = fragment_tokens(text, language.name, language.indented)
-    else:
-        found = re.findall(r"\w+|\S", text.replace("'", '"'))
-        if path.endswith((".yml", ".yaml")):
-            found += _depths(text)
-    return digest(encode("\0".join(found)))
-
-
-def _depths(text: str) -> list[str]:
-    """Return how deep each line is nested among these, whatever the width of a level."""
-    widths = [len(line) - len(line.lstrip()) for line in text.split("\n") if line.strip()]
-    levels = sorted(set(widths))
-    return [str(levels.index(width)) for width in widths]
+    return digest(encode("\0".join(text_tokens(path, code.decode(errors="replace")))))
 
 
 @lru_cache(8)

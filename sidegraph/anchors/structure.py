@@ -1,5 +1,5 @@
-"""What a symbol's tokens leave out: how they group, where statements end, the spaces inside literals, and bytes that
-are not UTF-8. Two symbols with the same tokens are the same code only if these agree too."""
+"""The hash that says whether a symbol is the same code. Tokens alone leave out how they group, where statements end,
+the spaces inside literals and bytes that are not UTF-8, and they keep brackets that only a parser knows to be idle."""
 
 import codecs
 import re
@@ -8,7 +8,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from sidegraph.anchors.prose import prose_blocks
 from sidegraph.anchors.sketch import digest
+from sidegraph.anchors.tokens import tokens
 from sidegraph.graph.extract import as_parsed
 from sidegraph.graph.facts import Body
 from sidegraph.graph.language import Language
@@ -17,7 +19,7 @@ from sidegraph.model.anchor import Structure
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_METHOD = "t2"
+_METHOD = "t3"
 _LAYOUT = frozenset(
     {b"", b"(", b")", b"[", b"]", b"{", b"}", b",", b";", b"|", b"\\"}
 )  # Formatters add and drop these.
@@ -29,6 +31,8 @@ _STATEMENT_LISTS = frozenset((
 ))  # fmt: skip
 _LOOP_HEADS = ("for_statement", "for_clause", "c_style_for_statement")
 _LOOP_PARTS = ("initializer", "increment", "update")
+_BRACKETED = ("parenthesized_expression", "parenthesized_type")
+_NEEDS_BRACKETS = re.compile(r"call|invocation|member|access|navigation|subscript")  # As in `(a?.b).c`.
 _LITERAL = re.compile(r"(?!chained|concatenated|.*_array$).*(?:string|doc_body|regex)")
 _INTERPOLATION = re.compile(r"interpolat(?:ion|ed_expression)$|substitution$")
 # These end a statement after the first child of a node, though the grammar reads on.
@@ -53,7 +57,7 @@ def structure(language: Language, source: bytes, body: Body) -> Structure:
     start, end = body.span or _span_of_lines(parsed, body.symbol.line, body.symbol.end_line)
     text = body.text.encode()
     code = (b" " * start + (text.lstrip() if root else text)).ljust(end)  # The file with all but this code blanked.
-    details = _TreeDetails(language, body, code, start).read(root) if root else _markdown_blocks(body.text)
+    details = _TreeDetails(language, body, code, start).read(root) if root else prose_blocks(body.text)
     undecoded = list(_undecodable(source, parsed, code)) if "\ufffd" in body.text else []
     return Structure(method=structure_method(language), hash=digest(ascii((details, undecoded)).encode()))
 
@@ -76,9 +80,11 @@ class _TreeDetails:
         self._groups: set[tuple[int, int]] = set()
         self._marks: set[tuple[int, str]] = set()
         self._broken = False
+        self._body, self._indented = body, language.indented
+        self._plain = bytearray(code)  # It loses the marks that say nothing beyond the groups.
 
     def read(self, root: "Node") -> list[object]:
-        """Return the groups and the marks. Around a syntax error, groups depend on the layout, and are left out."""
+        """Return the tokens, groups and marks. Around a syntax error, groups depend on the layout, and are left out."""
         top = root.descendant_for_byte_range(self._start, len(self._code)) or root
         visits = [self._visit(top)]
         while visits:  # A long chain of operators is deeper than Python's stack.
@@ -88,7 +94,11 @@ class _TreeDetails:
                 visits.pop()
         if self._language == "ruby" and (heredoc := _heredoc_after(top)):  # A constant ends before its text starts.
             self._marks.add((self._position, self._unindented(heredoc.text or b"")))
-        return [[] if self._broken else sorted(self._groups), sorted(self._marks)]
+        if self._broken:
+            return [tokens(self._body, self._language, self._indented), sorted(self._marks)]
+        indent = self._body.text.removesuffix(self._body.text.lstrip())
+        plain = self._body._replace(text=indent + self._plain[self._start :].decode(errors="replace"))
+        return [tokens(plain, self._language, self._indented), sorted(self._groups), sorted(self._marks)]
 
     def _visit(self, node: "Node") -> "Iterator[Node]":
         """Note what a node says, and yield each child at the moment when it is to be visited."""
@@ -121,7 +131,13 @@ class _TreeDetails:
                 starts.append(before)
                 if kind in _LOOP_HEADS and (part := node.field_name_for_child(at)) in _LOOP_PARTS:
                     self._marks.add((before, part))
-        if kind in _STATEMENT_LISTS:
+        if kind in _BRACKETED:
+            self._drop_idle_brackets(node)
+        elif kind == "union_type" and node.children[0].type == "|":
+            self._plain[node.start_byte] = ord(" ")
+        elif kind == "arrow_function" and node.children[-1].type == "statement_block":  # `{a}` may be an object.
+            self._marks.add((self._position, "block"))
+        elif kind in _STATEMENT_LISTS:
             self._marks.update((start, "statement") for start in starts[1:])
         elif kind == "argument_list" and self._language == "ruby" and starts:  # `f -1` is a call, and `f - 1` is not.
             self._marks.add((starts[0], "arguments"))
@@ -129,6 +145,21 @@ class _TreeDetails:
             self._marks.add((self._position, "parameters"))
         elif kind == "subscript" and len(starts) == 2 and any(child.type == "," for child in node.children):
             self._marks.add((starts[1], "tuple"))
+
+    def _drop_idle_brackets(self, node: "Node") -> None:
+        """Blank a pair of brackets that only groups."""
+        is_list = any(child.type in ("sequence_expression", "comma_expression") for child in node.children)
+        is_needed = is_list or (node.parent and _NEEDS_BRACKETS.search(node.parent.type))
+        if not is_needed and re.fullmatch(rb"(?s)\(.*\)", self._text(node)):
+            self._plain[node.start_byte] = self._plain[node.end_byte - 1] = ord(" ")
+            self._join_lines(node)
+
+    def _join_lines(self, node: "Node") -> None:
+        """Turn the line feeds in a node into returns, which end no statement even where no brackets are left."""
+        if self._indented:
+            self._plain[node.start_byte : node.end_byte] = self._plain[node.start_byte : node.end_byte].replace(
+                b"\n", b"\r"
+            )
 
     def _mark_spaces_around(self, tag: "Node", element: "Node") -> None:
         """Note the spaces beside a tag in JSX, which are shown unless they touch a line end."""
@@ -139,6 +170,7 @@ class _TreeDetails:
 
     def _visit_python_string(self, node: "Node") -> None:
         """Note what its prefixes change. The tokens hold its text, and formatters move its seams."""
+        self._join_lines(node)
         self._position += 1
         parts = node.named_children if node.type == "concatenated_string" else [node]
         fields = sum(child.type == "interpolation" for part in parts for child in part.children)
@@ -181,19 +213,6 @@ def _heredoc_after(node: "Node") -> "Node | None":
         last = last.parent
     after = last.next_named_sibling
     return after if after and after.type == "heredoc_body" else None
-
-
-def _markdown_blocks(section: str) -> list[object]:
-    """Return the blocks under a heading, with the number of words in each, and the lines and indents of code."""
-    from sidegraph.graph.languages.markdown import block_parser
-
-    blocks: list[object] = []
-    for token in block_parser().parse(section)[3:]:
-        is_code = token.type in ("fence", "code_block")
-        indents = re.findall(r"(?m)^[ \t]*(?=\S)", token.content) if is_code else []
-        lines = token.content.split("\n" if is_code else "  \n")  # Two spaces keep a line break in prose.
-        blocks.append((token.type, indents, [words for line in lines if (words := len(line.split()))]))
-    return blocks
 
 
 def _undecodable(source: bytes, parsed: bytes, code: bytes) -> Iterator[bytes]:

@@ -7,6 +7,7 @@ import re
 from functools import cache
 
 from sidegraph.graph.facts import Body
+from sidegraph.graph.language import language_for
 
 OWN_NAME, _NEW_LINE, _DEDENT = "<name>", "<line>", "<out>"
 _OPENERS, _CLOSERS = frozenset("([{"), frozenset(")]}")
@@ -35,7 +36,22 @@ def tokens(body: Body, language: str, indented: bool) -> list[str]:
     return _without_own_name(_code_tokens(body.text, language, indented), body, language)
 
 
-def fragment_tokens(text: str, language: str, indented: bool) -> list[str]:
+def text_tokens(path: str, text: str) -> list[str]:
+    """Return the tokens of some lines of any file."""
+    if (language := language_for(path)) and language.grammar:
+        return _fragment_tokens(text, language.name, language.indented)
+    found = re.findall(r"\w+|\S", text.replace("'", '"'))
+    return found + _depths(text) if path.endswith((".yml", ".yaml")) else found
+
+
+def _depths(text: str) -> list[str]:
+    """Return how deep each line is nested among these, whatever the width of a level."""
+    widths = [len(line) - len(line.lstrip()) for line in text.split("\n") if line.strip()]
+    levels = sorted(set(widths))
+    return [str(levels.index(width)) for width in widths]
+
+
+def _fragment_tokens(text: str, language: str, indented: bool) -> list[str]:
     """Return the tokens of any stretch of code. It may start inside brackets, so its line breaks say nothing."""
     if indented:  # A block is put around it, so that a statement which leaves the first one's block shows.
         first = next((line for line in text.split("\n") if line.strip()), "").expandtabs()

@@ -6,7 +6,7 @@ It leaves out the included stores, whose files are never repaired, purged or cou
 Only the code that updates the index names the tables behind them, which start with `all_`.
 """
 
-VERSION = 14
+VERSION = 15
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;

@@ -8,7 +8,7 @@ LIVE: tuple[AnchorState, ...] = get_args(Drift)  # The states of an anchor that 
 
 
 class Structure(TypedDict):
-    """A hash of what a symbol's tokens leave out, such as where its statements end."""
+    """A hash of a symbol's code as a parser reads it, with what tokens leave out, such as where statements end."""
 
     method: str
     hash: str

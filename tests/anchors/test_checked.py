@@ -86,6 +86,15 @@ def test_an_anchor_with_no_structure_gets_it_from_the_version_that_it_recorded(s
     assert where(shop.clone(tmp_path / "changed", "--depth=1"), recorded) == "drifted a.js::f"
 
 
+def test_a_respelling_is_no_drift_unless_nothing_can_show_that(shop, tmp_path):
+    shop.commit({"a.md": "# A\n\nIt is *so*.\n"})
+    recorded = anchor(shop, "a.md::a")
+    shop.commit({"a.md": "# A\n\nIt is _so_.\n"})
+    shallow = shop.clone(tmp_path / "shallow", "--depth=1")
+    assert where(shop, as_released(recorded)) == where(shallow, recorded) == "current a.md::a"
+    assert where(shallow, as_released(recorded)) == "drifted a.md::a"
+
+
 def test_another_grammar_is_no_drift(shop):
     charge = anchor(shop, CHARGE) | {"structure": {"method": "t2-1", "hash": "0"}}
     shop.commit({"shop/pay.py": "import os\n" + PAY})

@@ -13,7 +13,7 @@ def shape(path, source, at=0):
 
 def hashes(path, source, at=0):
     found = shape(path, source, at)
-    return found.hash, structure(language_for(path), found.version.source, found.body)
+    return structure(language_for(path), found.version.source, found.body)
 
 
 SAME = [
@@ -100,6 +100,7 @@ def test_stored_hashes_keep_their_meaning(shop):
         'if receipt . settled : return receipt <line> <out> <out> raise TimeoutError ( "the gateway never settled" )'
     )
     assert (charge["method"], charge["hash"], readme["hash"]) == ("t1", "e862c83e25cb6244", "efa9bbae3f75914d")
+    assert hashes("a.md", "# A\n\n- *b*\n\n```js\nc(1)\n```\n") == {"method": "t3", "hash": "3676a25f06f53128"}
     assert charge["fingerprint"].split(".") == [
         "AmYCtQZ8CfgasBvQH1wiriemKAko7jSwQA1Bhk4zTvdTIlWPWklbJGufbu5wQngYfCuELIikjGWOTpZhmNOZhw",
         "RkI",

@@ -1,4 +1,4 @@
-"""Changes that leave a symbol's tokens as they were."""
+"""Changes of layout that alter the meaning, and changes of spelling that do not."""
 
 import pytest
 
@@ -94,8 +94,24 @@ OTHER_MEANING = [
     ("py", "return r'\\\"'", "return r'\"'"),
     ("md", "a\nb", "a\n\nb"),
     ("md", "```yaml\na:\n  b: 1\n```", "```yaml\na:\nb: 1\n```"),
+    ("js", "g((a, b))", "g(a, b)"),
+    ("js", "return (a?.b).c", "return a?.b.c"),
+    ("js", "return a ? b() : c", "return a ? b : c"),
+    ("js", "return a - (b - c)", "return a - b - c"),
+    ("js", "g(() => ({a}))", "g(() => {a})"),
+    ("py", "return ('''a\nb''')", "return ('''a b''')"),
+    ("md", "`a*b` c", "`a_b` c"),
+    ("md", "[a]\n\n[a]: b/c", "[a]\n\n[a]: b-c"),
+    ("md", "|a|\n|-|\n|b|c|", "|a|\n|-|\n|b|d|"),
+    ("md", "```js\ng('a') // b\n```", "```js\ng('a') // c\n```"),
+    ("md", "```sh\necho '$a'\n```", '```sh\necho "$a"\n```'),
 ]
 SAME_MEANING = [
+    ("js", "return a ? b ? c : d : e", "return a ? (b ? c : d) : e"),
+    ("ts", "return a as\n| B\n| C", "return a as B | C"),
+    ("py", "def g() -> A[B]: pass", "def g() -> (\nA[B]\n): pass"),
+    ("md", "*a* b_c\n\n> d e\n\n1. f\n1. g", "_a_ b\\_c\n\n> d\n> e\n\n1. f\n2. g"),
+    ("md", "```js\ng('a', {b})\n```", '```js\ng("a", {\n  b,\n});\n```'),
     ("js", "a = b;\n[c].d();", "a = b\n;[c].d()"),
     ("js", "a.b().c(d, e)", "a\n  .b()\n  .c(\n d,\n e,\n)"),
     ("js", "if (a) return b", "if (a)\n  return b;"),

@@ -89,10 +89,11 @@ class SymbolKind(FileKind):
         by_file = super().drift(tree, place, baseline)
         if baseline.get("method") != METHOD or not place.hash or "hash" not in baseline:
             return by_file or "unchecked"
-        if place.hash != baseline["hash"]:
+        today, recorded = place.structure, baseline.get("structure")
+        if today and recorded and today["method"] == recorded["method"]:
+            return "current" if today == recorded else "drifted"
+        if place.hash != baseline["hash"] and not today:
             return "drifted"
-        if place.structure and place.structure == baseline.get("structure"):
-            return "current"
         return by_file if place.line == baseline.get("line") else None
 
     def is_same(self, baselines: Baselines, place: Resolution, baseline: Anchor) -> bool:
