@@ -33,7 +33,8 @@ class Suggestion(NamedTuple):
 
     @property
     def draft(self) -> Draft:
-        draft: Draft = {"title": self.title, "context": "\n".join(self.evidence), **self.fields}
+        words: Draft = {} if "statement" in self.fields else {"title": self.title, "context": "\n".join(self.evidence)}
+        draft = words | self.fields
         if self.targets:
             draft["anchors"] = self._labels
         return draft

@@ -75,8 +75,9 @@ def test_search_as_you_type_filters_and_the_way_to_a_file(shop, serve, visit):
     shop.propose(*({"kind": "adr", "title": f"Filler {number}", "choice": "x"} for number in range(60)))
     page = visit(serve(shop).url)
     expect(page.locator(".row")).to_have_count(50)
-    page.get_by_text("Show more (12 left)").click()
+    page.get_by_text("Show more (12 left)").press("Enter")
     expect(page.locator(".row")).to_have_count(62)
+    expect(page.locator(".row").nth(50)).to_be_focused()
     page.keyboard.type("/idemp")
     shows(page, "Refunds are idempotent")
     expect(page.locator(".row")).to_have_count(1)
@@ -86,7 +87,7 @@ def test_search_as_you_type_filters_and_the_way_to_a_file(shop, serve, visit):
     expect(page.locator(".row")).to_contain_text("personal note")
     page.get_by_role("link", name="shop/pay.py::refund").click()
     expect(page.locator(".wanted")).to_have_text("def refund(receipt):")
-    expect(page.locator(".margin .title")).to_have_text(["Refunds are idempotent", "Sandbox cards expire"])
+    expect(page.locator(".margin a .title")).to_have_text(["Refunds are idempotent", "Sandbox cards expire"])
 
 
 def test_an_ambiguous_anchor_and_drift_are_settled_in_one_step(shop, serve, visit):
@@ -259,5 +260,5 @@ def test_a_page_that_a_terminal_started_acts_as_its_person_until_ctrl_c(shop, vi
 def test_a_draft_shows_its_triggers_and_what_they_match_today(shop, serve, visit):
     shop.add("No bare sums", when=[{"writes": "sum($$$)", "language": "python"}, {"runs": "make sums"}], agent=True)
     page = visit(serve(shop).url)
-    for text in ("An agent runs make sums", "It speaks when a trigger fires", "shop/cart.py:9"):
+    for text in ("An agent runs make sums", "It speaks when a trigger fires", "shop/cart.py:9 sum(", "spoken on 1."):
         expect(page.locator("article")).to_contain_text(text)

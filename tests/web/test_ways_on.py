@@ -72,6 +72,7 @@ def test_unplaced_anchors_outlast_an_edit_and_are_settled_beyond_the_eighth(shop
     shop.commit({"shop/pay.py": None, "shop/cart.py": None} | {f"shop/{name}.py": pay for name in "wxyz"})
     page = visit(serve(shop).url + "#/attention")
     shows(page, "Many")
+    expect(page.locator(".row .place")).to_have_text("pay.py::charge")
     page.keyboard.press("e")
     field = page.get_by_label("Anchors")
     field.fill(field.input_value() + "\nREADME.md")
@@ -159,7 +160,8 @@ def test_long_lists_go_on_and_a_file_names_the_rule_that_it_breaks(shop, serve, 
     expect(page.locator(".file")).not_to_contain_text("0 records")
     expect(page.locator(".file .breach")).to_have_text("Frozen: No os")
     page.keyboard.type("gm")
-    page.locator(".panel").get_by_text("Show more (40 left)").click()
+    page.locator(".panel").get_by_text("Show more (55 left)").click()
+    page.locator(".panel").get_by_text("Show more (10 left)").click()
     expect(page.locator(".panel .findings a")).to_have_count(60)
     page.locator(".box").click()
     page.locator(".panel").get_by_text("Show more (6 left)").click()
@@ -215,8 +217,31 @@ def test_on_the_map_labels_stay_in_their_boxes_and_arrows_stay_out(shop, serve, 
     assert not page.locator(".box").evaluate_all(overflows)
 
 
-def test_a_draft_with_a_trigger_shows_its_matches_and_its_replay(shop, serve, visit):
-    shop.add("Floats drift", when=[{"writes": "sum($$$)"}], agent=True)
-    page = visit(serve(shop).url)
-    expect(page.get_by_text("shop/cart.py:9 sum(")).to_be_visible()
-    expect(page.get_by_text("would have spoken on 1.")).to_be_visible()
+def test_a_merger_of_two_facts_is_shown_with_the_trigger_that_it_would_put_in_force(shop, serve, visit):
+    words = "The gateway settles every debit within four seconds"
+    shop.propose({"kind": "fact", "statement": words, "when": [{"runs": "make pay"}]})
+    shop.propose({"kind": "fact", "statement": f"{words} now"})
+    page = visit(serve(shop).url + "#/suggestions")
+    expect(page.locator(".words pre")).to_contain_text("make pay")
+    press(page, "a", "Accepted “The gateway")
+
+
+def test_the_focus_is_never_lost(shop, serve, visit):
+    shop.propose(
+        *({"kind": "domain", "slug": name, "title": name, "paths": [f"shop/{name}.py"]} for name in ("cart", "pay"))
+    )
+    page = visit(serve(shop).url + "#/map/cart")
+    page.locator(".panel .chip").press("Enter")
+    expect(page.locator(".panel")).to_be_focused()
+    for keys in ("g l", "/ Escape"):
+        for key in keys.split():
+            page.keyboard.press(key)
+        expect(page.locator(".pane")).to_be_focused()
+    page.keyboard.press("w")
+    page.get_by_text("Add a trigger").press("Enter")
+    page.get_by_role("button", name="Remove").press("Enter")
+    expect(page.get_by_text("Add a trigger")).to_be_focused()
+    save = page.locator("dialog .primary")
+    save.press("Enter")
+    expect(page.locator("dialog .problem")).not_to_be_empty()
+    expect(save).to_be_focused()

@@ -96,6 +96,54 @@ def test_a_rule_is_judged_as_it_is_typed_and_a_closed_form_keeps_its_words(shop,
     assert only(shop)["rule"]["type"] == "forbid"
 
 
+def test_a_closed_form_keeps_its_tick_and_its_half_typed_rule_while_other_lines_are_selected(shop, serve, visit):
+    shop.add("An older draft", agent=True)
+    page = open_file(visit, serve(shop))
+    page.keyboard.press("w")
+    page.get_by_label("Kind", exact=True).select_option("constraint")
+    page.get_by_label("Rule").fill('{"type": ')
+    page.get_by_label("Title").fill("Mine")
+    page.get_by_label("Choice").fill("Because.")
+    page.get_by_label("Leave it as a draft").check()
+    page.keyboard.press("Escape")
+    page.locator(".line[data-n='5']").click()
+    page.keyboard.press("w")
+    expect(page.get_by_label("Anchors")).to_have_value(f"{PAY}:5-5")
+    expect(page.get_by_label("Rule")).to_have_value('{"type": ')
+    page.get_by_label("Rule").fill("")
+    page.keyboard.press("Escape")
+    page.keyboard.type("gew")
+    press(page, "Control+Enter", "Wrote")
+    shows(page, "Mine")
+    assert statuses(shop) == {"An older draft": "proposed", "Mine": "proposed"}
+    page.keyboard.press("w")
+    expect(page.get_by_label("Title")).to_have_value("")
+
+
+def test_lines_of_a_file_that_changed_after_it_was_shown_must_be_selected_again(shop, serve, visit):
+    page = open_file(visit, serve(shop))
+    page.locator(".line").filter(has_text="card.debit").click()
+    fill_in(page, "Debit once")
+    shop.write({PAY: "import os\n" + SHOP[PAY]})
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".problem")).to_contain_text("This file changed")
+    page.keyboard.press("Escape")
+    page.locator(".pane[aria-busy=false] .line[data-n='7']").filter(has_text="card.debit").click()
+    press(page, "w Control+Enter", "Wrote “Debit once”")
+    assert only(shop)["anchors"][0]["line"] == 7
+
+
+def test_a_closed_edit_is_kept_until_the_person_starts_over(shop, serve, visit):
+    shop.add("Old", agent=True)
+    page = visit(serve(shop).url)
+    shows(page, "Old")
+    for key in ("e", "End", "!", "Escape", "e"):
+        page.keyboard.press(key)
+    expect(page.get_by_label("Title")).to_have_value("Old!")
+    page.get_by_role("button", name="Start over").click()
+    expect(page.get_by_label("Title")).to_have_value("Old")
+
+
 def test_an_edit_leaves_untouched_triggers_as_they_are(shop, serve, visit):
     when = [{"writes": {"pattern": "print($$$)"}, "language": "python"}, {"runs": "pytest", "unless": ["uv"]}]
     shop.add("Old", agent=True, when=when)

@@ -1,8 +1,8 @@
 // The frame: tabs with their counts, and the view that the address names.
 
-import { undo } from "./acting.js";
+import { complain, undo } from "./acting.js";
 import { ask, given } from "./api.js";
-import { button, byId, empty, fill, h } from "./dom.js";
+import { button, byId, fill, h, pane } from "./dom.js";
 import { writeRecord } from "./drafting.js";
 import { filesView } from "./files.js";
 import { showHelp } from "./help.js";
@@ -14,7 +14,7 @@ import { recordsView } from "./records.js";
 import { address, announce, go, here, noteScrolling, rewrite, scrollAsLeft } from "./route.js";
 import { rulesView } from "./rules.js";
 import { suggestionsView } from "./suggestions.js";
-import { clearError } from "./toast.js";
+import { clearError, failure } from "./toast.js";
 
 const RECORDS = { name: "records", title: "Records", key: "e", show: recordsView };
 /** @type {View[]} */
@@ -36,11 +36,10 @@ async function show() {
   fill(byId("view"), into);
   try {
     for (const each of VIEWS) byId(`${each.name}-tab`).ariaCurrent = each === view ? "page" : null;
-    byId(`${view.name}-tab`).scrollIntoView({ block: "nearest" });
     await view.show(into, place);
     if (into.isConnected) scrollBack();
   } catch (error) {
-    fill(into, h("div.pane", empty("That cannot be shown", h("p", phrase(error.message)))));
+    fill(into, pane(failure(error)));
   }
 }
 
@@ -59,6 +58,7 @@ async function recount(thorough = false) {
     byId("problems"),
     summary.problems.map((problem) => h("p", phrase(problem))),
   );
+  document.querySelector("#tabs [aria-current]")?.scrollIntoView({ block: "nearest" }); // The counts widen the tabs.
   announce({ counts: summary });
   return summary;
 }
@@ -94,4 +94,5 @@ noteScrolling();
 addEventListener("hashchange", () => show().then(() => recount()));
 addEventListener("focus", () => recount(true));
 addEventListener("stored", () => recount());
+addEventListener("unhandledrejection", ({ reason }) => complain(reason));
 start();

@@ -27,6 +27,7 @@ export function drawChart(canvas, map, choose) {
     for (const [node, button] of buttons) {
       button.ariaPressed = String(node.slug === slug);
       button.classList.toggle("far", Boolean(slug) && !near.has(node.slug));
+      if (node.slug === slug) button.scrollIntoView({ block: "nearest" });
     }
     fill(
       arrows,
@@ -59,7 +60,11 @@ function box({ slug, title }, choose) {
 
 function arrow(edge, corners, chosen) {
   const tone = edge.violations ? "broken" : edge.from === chosen ? "chosen" : "plain";
-  const attributes = { class: `arrow ${tone}`, points: corners.join(" "), "stroke-width": 1 + Math.log10(edge.imports) / 2 };
+  const attributes = {
+    class: `arrow ${tone}`,
+    points: corners.join(" "),
+    "stroke-width": 1 + Math.log10(edge.imports) / 2,
+  };
   return shape("polyline", attributes, shape("title", {}, `${edge.from} imports ${edge.to}: ${edge.imports}`));
 }
 

@@ -3,7 +3,7 @@
 import { ALL, ask, given } from "./api.js";
 import { count, growing, h, section } from "./dom.js";
 import { later } from "./later.js";
-import { badge, fileLink, isUnplaced, label, recordedLabel } from "./marks.js";
+import { badge, fileLink, isUnplaced, label, recordedLabel, shorten } from "./marks.js";
 
 const KINDS = { lines: "lines", key: "key", glob: "glob", exclusion: "exception", package: "package" };
 
@@ -46,17 +46,19 @@ export function place(anchor, ...controls) {
     "figure.code",
     caption,
     anchor.changes && !anchor.split ? diff(anchor) : anchor.code && excerpt(anchor),
-    anchor.changes && anchor.split && h("details", h("summary.aside", "Against the code before the split"), diff(anchor)),
+    anchor.changes &&
+      anchor.split &&
+      h("details", h("summary.aside", "Against the code before the split"), diff(anchor)),
     ["glob", "package"].includes(anchor.kind) && !given.exported && coverage(anchor.path),
     moved && h("p.aside", `${anchor.split ? "Split" : anchor.guessed ? "Guessed" : "Followed"} from ${recordedLabel(anchor)}`),
   );
 }
 
 /** A place in a past commit is no link, since today's file has other lines. @param {Page<Finding>} found */
-export function findings(found, whole, most = 20) {
+export function findings(found, whole, most = 20, longest = Infinity) {
   const place = ({ commit, path, line }) =>
     commit ? [h("code", commit.slice(0, 8)), " ", h("span.path", `${path}:${line}`)] : fileLink(path, line);
-  return growing("ul.findings", found, most, (each) => [place(each), " ", each.text], whole);
+  return growing("ul.findings", found, most, (each) => [place(each), " ", shorten(each.text ?? "", longest)], whole);
 }
 
 function coverage(target) {
@@ -68,9 +70,10 @@ function coverage(target) {
 
 /** @param {Page<Violation>} violations */
 export function brokenRules(violations, whole) {
-  const text = ({ to, title, frozen }) => ` ${to ? `imports ${to}, ` : ""}against “${title}”${frozen ? " (frozen)" : ""}`;
+  const text = ({ to, title, frozen }) =>
+    ` ${to ? `imports ${to}, ` : ""}against “${title}”${frozen ? " (frozen)" : ""}`;
   const draw = (each) => [fileLink(each.path, each.line), text(each)];
-  return section("Broken rules", growing("ul.findings", violations, 20, draw, whole));
+  return section("Broken rules", growing("ul.findings", violations, 5, draw, whole));
 }
 
 function excerpt({ code, colours = [], line: first }) {

@@ -1,7 +1,7 @@
 // Forms over the page. A refusal keeps the form open, so no typing is lost.
 
 import { complain } from "./acting.js";
-import { button, fill, h } from "./dom.js";
+import { button, fill, h, keyCap } from "./dom.js";
 import { phrase } from "./prose.js";
 
 const unsent = new Map(); // By heading, the line of a form whose record changed under it.
@@ -24,7 +24,7 @@ export function showDialog(heading, ...content) {
 export function askLine({ heading, hint, verb, required = false }, submit) {
   const input = h("input", { required, autofocus: true, autocomplete: "off", value: unsent.get(heading) });
   unsent.delete(heading);
-  const dialog = form(heading, [h("label", hint, input)], verb, "Enter", () =>
+  const dialog = form({ heading, verb, keys: "Enter" }, h("label", hint, input), () =>
     submit(input.value).catch((error) => {
       if (error.changed) {
         unsent.set(heading, input.value);
@@ -35,26 +35,22 @@ export function askLine({ heading, hint, verb, required = false }, submit) {
   );
 }
 
-export function form(heading, fields, verb, keys, submit) {
+export function form({ heading, verb, keys, saved = () => {} }, fields, submit) {
   const problem = h("p.problem", { role: "alert" });
-  const save = h("button.primary", verb, h("kbd", { "aria-hidden": "true" }, keys));
-  const cancel = h(
-    "button",
-    { type: "button", onclick: () => dialog.close() },
-    "Cancel",
-    h("kbd", { "aria-hidden": "true" }, "Esc"),
-  );
+  const save = h("button.primary", verb, keyCap(keys));
   async function attempt(write) {
-    save.disabled = true;
+    if (save.ariaDisabled) return; // A button that is really disabled would lose the focus.
+    save.ariaDisabled = "true";
     try {
       await write();
+      saved();
       dialog.close();
     } catch (error) {
       if (!dialog.open) return complain(error);
       const keep = error.keep && button("Keep as written", undefined, () => attempt(error.keep));
       fill(problem, phrase(error.message), keep && [" ", keep]);
       problem.scrollIntoView({ block: "center" });
-      save.disabled = false;
+      save.ariaDisabled = null;
     }
   }
   function onsubmit(event) {
@@ -62,10 +58,15 @@ export function form(heading, fields, verb, keys, submit) {
     attempt(submit);
   }
   const oninput = () => problem.querySelector("button")?.remove(); // It would keep the earlier words.
-  const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && save.click();
-  const dialog = modal(
-    heading,
-    h("form", { onsubmit, oninput, onkeydown }, h("div.fields", fields), problem, h("footer", cancel, save)),
+  const footer = h(
+    "footer",
+    button("Cancel", "Esc", () => dialog.close()),
+    save,
+  );
+  const dialog = modal(heading, h("form", { onsubmit, oninput }, h("div.fields", fields), problem, footer));
+  dialog.addEventListener(
+    "keydown",
+    (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && save.click(),
   );
   return dialog;
 }

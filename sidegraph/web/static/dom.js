@@ -28,8 +28,10 @@ export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(
 /** A button that the key also presses, and that says so. */
 export function button(label, key, onclick, style = "") {
   const attributes = { type: "button", onclick, "data-key": key, "aria-keyshortcuts": key };
-  return h(`button.${style}`, attributes, label, key && h("kbd", { "aria-hidden": "true" }, key));
+  return h(`button.${style}`, attributes, label, key && keyCap(key));
 }
+
+export const keyCap = (key) => h("kbd", { "aria-hidden": "true" }, key);
 
 /** Nothing at all if it has no content. */
 export function section(heading, ...content) {
@@ -51,7 +53,7 @@ export function growing(name, { rows, total }, most, draw, whole = async () => (
       if (rows.length < Math.min(10 * limit, total)) ({ rows, total } = await whole());
       grow(10 * limit);
     };
-    const more = button(`Show more (${left.toLocaleString("en")} left)`, null, next, "quiet");
+    const more = showMore(left, next);
     const drawn = rows.slice(0, limit).map((item) => h("li", draw(item)));
     fill(list, drawn, left > 0 && h("li", more));
     drawn[shown - 1]?.querySelector("a")?.focus();
@@ -60,9 +62,15 @@ export function growing(name, { rows, total }, most, draw, whole = async () => (
   return total > 0 && grow(most);
 }
 
+export const showMore = (left, onclick) =>
+  button(`Show more (${left.toLocaleString("en")} left)`, null, onclick, "quiet");
+
 export function empty(heading, ...content) {
   return h("div.empty", h("h1", heading), content);
 }
+
+/** What fills a view, or the part beside its list. It can hold the focus, so that keys scroll it. */
+export const pane = (...content) => h("div.pane", { tabindex: -1 }, content);
 
 export const command = (text) => h("pre.command", text);
 

@@ -3,7 +3,7 @@
 import { send } from "./acting.js";
 import { ALL, ask, vocabulary } from "./api.js";
 import { form } from "./dialogs.js";
-import { fill, h, select } from "./dom.js";
+import { button, fill, h, select } from "./dom.js";
 import { editor } from "./editors.js";
 import { quote } from "./marks.js";
 import { proof, ruleVerdict } from "./proof.js";
@@ -12,47 +12,67 @@ import { address, go, here } from "./route.js";
 
 const PAUSE = 350; // Milliseconds without a key before a trial.
 const SCOPES = { project: "The project", personal: "Only me, here", global: "Only me, everywhere" };
-let unsaved; // The fields of a new record whose form was closed.
+const NEW = "new";
+const unsaved = new Map(); // The fields that were typed into and not saved, by the id of what they edit.
 
-/** Opens the form for a new record on `anchors`. In Files, the reader stays where they were. */
-export function writeRecord(anchors = []) {
-  const kept = unsaved?.anchors.join() === anchors.join() ? unsaved.draft : {};
-  const fields = draftFields({ kind: "gotcha", anchors, ...kept }, vocabulary.kinds);
-  const scope = select("For", Object.entries(SCOPES), kept.scope ?? "project");
-  const hold = h("input", { type: "checkbox" });
-  const more = [h("label.kind-field", "For", scope), h("label.tick", hold, "Leave it as a draft, for review")];
-  const read = () => ({ ...fields.read(), scope: scope.value });
-  async function save() {
-    const draft = read();
-    const news = `Wrote ${quote({ title: draft.title ?? draft.statement })}.`;
-    await send("add", { draft, hold: hold.checked }, news, ({ id }) => {
-      unsaved = undefined;
-      if (here().view !== "files") go(address(hold.checked ? "review" : "records", id));
+addEventListener("beforeunload", (event) => unsaved.size && document.querySelector("form") && event.preventDefault());
+
+/** Opens the form for a new record on `target`. `verify` takes the draft, and throws to refuse it. */
+export function writeRecord(target = "", verify = async (_draft) => {}) {
+  async function save({ read, scope, hold }) {
+    const [draft, held] = [{ ...read(), scope: scope.value }, hold.checked];
+    await verify(draft);
+    await send("add", { draft, hold: held }, `Wrote ${quote(draft)}.`, ({ id }) => {
+      if (here().view !== "files") go(address(held ? "review" : "records", id));
     });
   }
-  const dialog = open("Write a record", fields, more, "Write", save);
-  dialog.querySelector("form")?.addEventListener("input", () => {
-    try {
-      unsaved = { anchors, draft: read() };
-    } catch {} // Half-typed JSON leaves the last draft that could be read.
-  });
+  unsaved.get(NEW)?.aim(target);
+  open({ id: NEW, heading: "Write a record", verb: "Write" }, () => newFields(target), save);
 }
 
 /** `submit` takes the fields that were changed. `replaces` are the ids of the records that would give way. */
-export function editDraft(draft, heading, verb, submit, replaces = draft.supersedes) {
+export function editDraft(draft, about, submit, replaces = draft.supersedes) {
   const kinds = vocabulary.decisions.includes(draft.kind) ? vocabulary.decisions : [draft.kind];
-  const fields = draftFields(draft, kinds, replaces);
-  const first = fields.read();
-  const isChanged = ([name, value]) => JSON.stringify(value) !== JSON.stringify(first[name]);
-  open(heading, fields, [], verb, () => submit(Object.fromEntries(Object.entries(fields.read()).filter(isChanged))));
+  const make = () => {
+    const fields = draftFields(draft, kinds, replaces);
+    return { ...fields, first: fields.read() };
+  };
+  open(about, make, ({ read, first }) => {
+    const isChanged = ([name, value]) => JSON.stringify(value) !== JSON.stringify(first[name]);
+    return submit(Object.fromEntries(Object.entries(read()).filter(isChanged)));
+  });
 }
 
-function open(heading, fields, more, verb, submit) {
-  const dialog = form(heading, [fields.elements, more], verb, "Ctrl Enter", submit);
+/** A form that was closed comes back with the very controls that were typed into. */
+function open(about, make, submit) {
+  const fields = unsaved.get(about.id) ?? make();
+  const forget = () => unsaved.delete(about.id);
+  const startOver = () => {
+    forget();
+    dialog.close();
+    open(about, make, submit);
+  };
+  const kept =
+    unsaved.has(about.id) && h("p.kept", "What you typed was kept.", button("Start over", null, startOver, "small"));
+  const dialog = form({ ...about, keys: "Ctrl Enter", saved: forget }, [kept, fields.elements], () => submit(fields));
   dialog.classList.add("wide");
-  dialog.querySelector("form")?.addEventListener("input", fields.tryOut);
+  dialog.addEventListener("input", () => {
+    unsaved.set(about.id, fields);
+    fields.tryOut();
+  });
   fields.start();
-  return dialog;
+}
+
+/** `aim` puts other code in place of the anchors, for someone who closed the form to select it. */
+function newFields(target) {
+  const fields = draftFields({ kind: "gotcha", anchors: target }, vocabulary.kinds);
+  const [scope, hold] = [select("For", Object.entries(SCOPES), "project"), h("input", { type: "checkbox" })];
+  const more = [h("label.kind-field", "For", scope), h("label.tick", hold, "Leave it as a draft, for review")];
+  let aimedAt = target;
+  const aim = (next) => {
+    if (next && next !== aimedAt) fields.control("anchors").value = aimedAt = next;
+  };
+  return { ...fields, elements: [fields.elements, more], scope, hold, aim };
 }
 
 function draftFields(draft, kinds, supersedes = []) {
@@ -64,7 +84,12 @@ function draftFields(draft, kinds, supersedes = []) {
   const arrange = () => {
     for (const each of editors) each.element.hidden = !applies(each);
   };
-  const kind = select("Kind", kinds.map((each) => [each, each]), draft.kind, arrange);
+  const kind = select(
+    "Kind",
+    kinds.map((each) => [each, each]),
+    draft.kind,
+    arrange,
+  );
   const values = () => editors.filter(applies).map((each) => [each.name, each.read()]);
   const read = () => ({ kind: kind.value, ...Object.fromEntries(values()) });
   const { element, tryOut } = trial(() => {
@@ -72,12 +97,20 @@ function draftFields(draft, kinds, supersedes = []) {
     return (when.length > 0 || rule) && { when, rule, anchors, supersedes };
   });
   const elements = editors.map((each) => [each.element, each.name === "when" && element]);
+  const control = (name) =>
+    /** @type {HTMLInputElement} */ (editors.find((each) => each.name === name)?.element.lastChild);
   function start() {
     arrange();
-    /** @type {HTMLElement} */ (editors.filter(applies)[0].element.lastChild).focus();
+    control(editors.filter(applies)[0].name).focus();
     tryOut();
   }
-  return { elements: [kinds.length > 1 && h("label.kind-field", "Kind", kind), elements], read, tryOut, start };
+  return {
+    elements: [kinds.length > 1 && h("label.kind-field", "Kind", kind), elements],
+    read,
+    control,
+    tryOut,
+    start,
+  };
 }
 
 /** Shows what `read` gives would match. One question is under way at a time, and only the last answer is shown. */

@@ -33,7 +33,11 @@ export function editor({ name, label, shape, help = "" }, value) {
     return { element: labelled(control, ", in JSON"), read: () => parsed(label, control.value) };
   }
   const control = ["text", "points", "code"].includes(shape)
-    ? h(shape === "code" ? "textarea.mono" : "textarea", { spellcheck: String(shape !== "code"), placeholder: help }, value)
+    ? h(
+        shape === "code" ? "textarea.mono" : "textarea",
+        { spellcheck: String(shape !== "code"), placeholder: help },
+        value,
+      )
     : h("input", { value, placeholder: help, autocomplete: "off" });
   return { element: labelled(control), read: () => control.value };
 }
@@ -78,11 +82,17 @@ function triggerEditor(trigger) {
   });
   const [byKind, parts] = [Object.fromEntries(kinds), h("div.parts")];
   const show = (kind) => fill(parts, ...byKind[kind].editors.map((each) => each.element));
-  const menu = select("When", Object.entries(TRIGGERS).map(([kind, [words]]) => [kind, words]), first, show);
+  const menu = select(
+    "When",
+    Object.entries(TRIGGERS).map(([kind, [words]]) => [kind, words]),
+    first,
+    show,
+  );
   const remove = () => {
-    const form = element.closest("form");
+    const list = element.parentElement;
     element.remove();
-    form?.dispatchEvent(new Event("input"));
+    list?.dispatchEvent(new Event("input", { bubbles: true }));
+    list?.nextElementSibling?.querySelector("button")?.focus();
   };
   const element = h("div.trigger", h("div.choice", menu, button("Remove", null, remove, "quiet")), parts);
   show(first);

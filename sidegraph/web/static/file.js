@@ -24,10 +24,10 @@ export async function fileView(path, wantedLine) {
   const lines = [...numbered(texts, 1, styleOf).children];
   const annotated = h("div.annotated");
   const annotate = margin(annotated, lines);
-  // Open, the commits would push the first record's code down, or on a phone lie in the middle of the code.
+  // Open, the commits would push the first record's code down, or on a phone all of the code.
   const open = placed.every((stretch) => stretch.line > SHORT) && innerWidth > 1200;
   annotate([...placed.map((stretch) => [stretch.line, notes(stretch)]), [1, commitsOn(path, { open })]]);
-  const picker = given.exported ? null : linePicker(path, annotated, lines, wantedLine);
+  const picker = given.exported ? null : linePicker(file, annotated, lines, wantedLine);
 
   /** @param {Answers["file_syntax"]} syntax */
   function colour({ colours, symbols }) {
@@ -67,8 +67,8 @@ function margin(into, lines) {
     for (const [line, content] of added) notes.set(line, [...(notes.get(line) ?? []), content]);
     const starts = [...notes.keys()].sort((one, other) => one - other);
     const part = (start, at) => [
-      h("div.lines", lines.slice(start - 1, (starts[at + 1] ?? Infinity) - 1)),
       h("div.margin", notes.get(start)),
+      h("div.lines", lines.slice(start - 1, (starts[at + 1] ?? Infinity) - 1)),
     ];
     fill(into, starts.map(part));
   };

@@ -4,7 +4,7 @@
 export const GLANCE = 400;
 
 const ARROWS = { ArrowDown: "j", ArrowUp: "k" };
-const TYPED = "input:not([type=checkbox])";
+const ENTERED = "input:not([type=checkbox]), select";
 const BUSY = "[aria-busy=true]";
 let afterG = false;
 let missedAt = -Infinity;
@@ -12,6 +12,14 @@ let missedAt = -Infinity;
 export function listenToKeys() {
   addEventListener("keydown", pressControl);
   addEventListener("click", stopStrayClick, { capture: true });
+  new MutationObserver(catchFocus).observe(document.body, { childList: true, subtree: true });
+}
+
+/** Focus that has lost its element goes to what is being read. Space and the arrows scroll it, and Tab goes on in it. */
+function catchFocus() {
+  if (document.activeElement !== document.body) return;
+  const reading = document.querySelector("dialog[open]") ?? document.querySelector(".pane, .panel");
+  /** @type {HTMLElement} */ (reading)?.focus({ preventScroll: true });
 }
 
 function pressControl(event) {
@@ -27,7 +35,7 @@ function pressControl(event) {
   event.preventDefault();
   const moves = control.closest("aside, #tabs");
   if (control.closest(BUSY) || (typingOn && !moves) || (event.repeat && !"jk".includes(key))) return;
-  if (!control.matches(`${TYPED}, select`)) return control.click();
+  if (!control.matches(ENTERED)) return control.click();
   control.focus();
   control.select?.();
 }
@@ -42,13 +50,10 @@ function stopStrayClick(event) {
 
 /** Only Escape leaves the search box, so words that are typed after Enter are still words. */
 function meaning({ key, target }) {
-  if (target.matches(TYPED)) {
+  if (target.matches(ENTERED)) {
     if (key === "Escape") target.blur();
-    return ARROWS[key];
-  }
-  if (target.matches("select")) {
-    if (key === "Escape") target.blur();
-    return null;
+    catchFocus();
+    return target.matches("input") ? ARROWS[key] : null;
   }
   return (target.closest(".list") && ARROWS[key]) || key;
 }

@@ -3,7 +3,7 @@
 import { ALL, ask } from "./api.js";
 import { drawChart } from "./chart.js";
 import { brokenRules } from "./code.js";
-import { button, count, empty, fill, growing, h, section } from "./dom.js";
+import { button, count, empty, fill, growing, h, pane, section } from "./dom.js";
 import { fileLink, recordLink } from "./marks.js";
 import { phrase } from "./prose.js";
 import { address, rewrite } from "./route.js";
@@ -31,15 +31,14 @@ export async function mapView(into, { id }) {
   if (!map.nodes.length)
     return fill(
       into,
-      h(
-        "div.pane",
+      pane(
         empty(
           "Nothing to draw",
           map.notes.map((note) => h("p", phrase(note))),
         ),
       ),
     );
-  const [canvas, panel, legend] = [h("div.canvas"), h("aside.panel"), h("p.legend")];
+  const [canvas, panel, legend] = [h("div.canvas"), h("aside.panel", { tabindex: -1 }), h("p.legend")];
   const lenses = Object.entries(LENSES).map(([lens, [name]]) =>
     h("button", { value: lens, onclick: () => look(lens) }, name),
   );

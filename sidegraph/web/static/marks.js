@@ -20,7 +20,11 @@ const SCOPES = {
 /** @param {Anchor} anchor */
 export const isUnplaced = ({ state }) => state === "ambiguous" || state === "lost";
 
-export const quote = ({ title }) => `“${title.length > 60 ? `${title.slice(0, 59)}…` : title}”`;
+export const shorten = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+
+/** The draft of a fact has only its statement. */
+export const titleOf = (draft) => draft.title ?? draft.statement;
+export const quote = (draft) => `“${shorten(titleOf(draft), 60)}”`;
 
 export function badge(state) {
   const tone = Object.keys(TONES).find((name) => TONES[name].includes(state));
@@ -66,8 +70,14 @@ export function actor({ kind, name }) {
 
 /** @param {Row} record @param {Status} [usual] */
 export function recordRow(record, usual) {
-  const place = record.anchor && label({ ...record.anchor, path: record.anchor.path.replace(/.*\//, "") });
-  return [h("span.title", phrase(record.title)), h("span.meta", marks(record, usual), place && h("span.place", place))];
+  return [h("span.title", phrase(record.title)), h("span.meta", marks(record, usual), placeMark(record.anchor))];
+}
+
+/** An anchor without its folders. Code that was not found goes by the name that was written down. */
+export function placeMark(anchor) {
+  if (!anchor) return null;
+  const name = isUnplaced(anchor) ? { ...anchor.recorded, kind: anchor.kind } : anchor;
+  return h("span.place", label({ ...name, path: name.path.replace(/.*\//, "") }));
 }
 
 export function recordLink(record) {

@@ -1,18 +1,29 @@
 // Choosing the lines or the symbol of a file to write a record on, or to read the history of.
 
-import { given } from "./api.js";
+import { ask, given } from "./api.js";
 import { commitsOn } from "./commits.js";
 import { showDialog } from "./dialogs.js";
-import { button, fill, h, select } from "./dom.js";
+import { button, fill, h, keyCap, select } from "./dom.js";
 import { writeRecord } from "./drafting.js";
+import { announce } from "./route.js";
 
 const STEPS = { ArrowDown: 1, ArrowUp: -1, PageDown: 20, PageUp: -20 };
 
 /** Gives the `bar` under the file, and `offer`, which takes the file's symbols. @param {Element[]} lines */
-export function linePicker(path, code, lines, wantedLine) {
+export function linePicker(file, code, lines, wantedLine) {
+  const { path, text } = file;
   let [from, to, target] = [0, 0, path];
-  const write = button("", "w", () => writeRecord([target]), "primary");
-  const [key, symbols] = [write.lastChild, h("span.symbols")];
+  const write = button("", "w", () => writeRecord(target, verify), "primary");
+  const symbols = h("span.symbols");
+
+  /** Line numbers mean what was selected only in the text that was shown. */
+  async function verify({ anchors }) {
+    if (!/:\d+-\d+$/.test(target) || !anchors.includes(target) || (await ask("file", { path })).text === text) return;
+    announce({});
+    throw new Error(
+      "This file changed after it was shown. Close the form, and select the lines again. Your words are kept.",
+    );
+  }
 
   /** With no line, the whole file is chosen. */
   function pick(start, end, symbol = "") {
@@ -21,7 +32,7 @@ export function linePicker(path, code, lines, wantedLine) {
     for (const [at, line] of lines.entries()) line.classList.toggle("picked", first <= at + 1 && at + 1 <= last);
     target = symbol || (first ? `${path}:${first}-${last}` : path);
     const span = first === last ? `line ${first}` : `lines ${first}-${last}`;
-    fill(write, `Write on ${symbol ? "this symbol" : first ? span : "this file"}`, key);
+    fill(write, `Write on ${symbol ? "this symbol" : first ? span : "this file"}`, keyCap("w"));
     if (!symbol) for (const menu of symbols.querySelectorAll("select")) menu.value = "";
   }
 
@@ -61,9 +72,14 @@ export function linePicker(path, code, lines, wantedLine) {
       pick(found[at].line, found[at].end_line, found[at].target);
       lines[from - 1].scrollIntoView({ block: "center" });
     };
-    const menu = select("Symbol", [["", "Choose a symbol"], ...found.map(({ name }, at) => [`${at}`, name])], "", choose);
+    const menu = select(
+      "Symbol",
+      [["", "Choose a symbol"], ...found.map(({ name }, at) => [`${at}`, name])],
+      "",
+      choose,
+    );
     menu.dataset.key = "o";
-    fill(symbols, found.length > 0 && [menu, h("kbd", { "aria-hidden": "true" }, "o")]);
+    fill(symbols, found.length > 0 && [menu, keyCap("o")]);
   }
 
   pick(0, 0);

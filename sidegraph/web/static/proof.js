@@ -31,7 +31,7 @@ export function proof(found, whole) {
   const matches = ({ claim, today }, at) => [
     h("p.sentence", phrase(`An agent ${claim}.`)),
     today && h("p.sum", `Today it matches ${today.total ? count(today.total, "place") : "nothing"}.`),
-    today && findings(today, async () => (await whole()).triggers[at].today, 5),
+    today && findings(today, async () => (await whole()).triggers[at].today, 5, 80),
   ];
   return [
     found.triggers.map(matches),
@@ -41,7 +41,7 @@ export function proof(found, whole) {
         `In the last ${count(replay.commits, "commit")}, it would have spoken on ${replay.spoken || "none"}.`,
         replay.cut_short && phrase(" To save time, not every commit was replayed. `sidegraph replay` does them all."),
       ),
-      findings(replay, async () => (await whole()).replay, 5),
+      findings(replay, async () => (await whole()).replay, 5, 80),
     ],
     denials && h("p.sum", `Calls that it held back here: ${denials.heeded} heeded, ${denials.overridden} overridden.`),
   ];

@@ -15,12 +15,14 @@ export function prose(text) {
 
 /** Text within a line: `code`, **bold** and [a link](address). */
 export function phrase(text) {
-  return text.split(/(``[^`\n]+``|`[^`\n]+`|(?<!\S)\*\*[^*\s][^*\n]*\*\*(?![\w/])|(?<=\])\([^\s()]+\))/).map((part, at) => {
-    if (at % 2 === 0) return part;
-    if (part.startsWith("`")) return h("code", part.replaceAll("`", ""));
-    const stars = () => h("span.faint", "**");
-    return part.startsWith("*") ? [stars(), h("strong", phrase(part.slice(2, -2))), stars()] : h("span.faint", part);
-  });
+  return text
+    .split(/(``[^`\n]+``|`[^`\n]+`|(?<!\S)\*\*[^*\s][^*\n]*\*\*(?![\w/])|(?<=\])\([^\s()]+\))/)
+    .map((part, at) => {
+      if (at % 2 === 0) return part;
+      if (part.startsWith("`")) return h("code", part.replaceAll("`", ""));
+      const stars = () => h("span.faint", "**");
+      return part.startsWith("*") ? [stars(), h("strong", phrase(part.slice(2, -2))), stars()] : h("span.faint", part);
+    });
 }
 
 function block(text) {

@@ -1,7 +1,7 @@
 // The two lists that a person works through: drafts, and records in trouble.
 
 import { ask, given } from "./api.js";
-import { command, empty, h } from "./dom.js";
+import { command, empty, h, keyCap } from "./dom.js";
 import { recordRow } from "./marks.js";
 import { recordView } from "./record.js";
 import { address } from "./route.js";
@@ -21,7 +21,7 @@ export function reviewView(into, place) {
     view: "review",
     noun: "draft",
     filters: wanted,
-    head: given.exported ? null : h("div.head.since", h("div.search", base, h("kbd", { "aria-hidden": "true" }, "b"))),
+    head: given.exported ? null : h("div.head.since", h("div.search", base, keyCap("b"))),
     load: (page) => ask("queue", { ...wanted, ...page }),
     row: (item) => (isSection(item.id) ? sectionRow(item) : recordRow(item, "proposed")),
     detail: (id) => (isSection(id) ? sectionView(id, wanted.base) : recordView(id)),

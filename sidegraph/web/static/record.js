@@ -37,7 +37,8 @@ export async function recordView(id) {
 function heading(record) {
   const { author, accepted_by: acceptor, origin } = record;
   const story = [
-    author && `${origin ? `Imported from ${[origin.path, origin.heading].filter(Boolean).join(", ")}` : `Written by ${actor(author)}`}, ${record.date}`,
+    author &&
+      `${origin ? `Imported from ${[origin.path, origin.heading].filter(Boolean).join(", ")}` : `Written by ${actor(author)}`}, ${record.date}`,
     acceptor && acceptor.kind !== "import" && `accepted by ${actor(acceptor)}`,
     record.included_from && `included from ${record.included_from}, read-only here`,
     origin?.status && record.status === "proposed" && `the document says ${origin.status}`,

@@ -51,14 +51,10 @@ export function anchorsToSettle(record) {
   const settles = isOurs(record);
   return unsettled.map((anchor) => {
     const name = recordedLabel(anchor);
-    const move = (how, target) =>
-      how(
-        "reanchor",
-        shown(record, { old: name, new: target }),
-        `Anchored ${quote(record)} to ${target}.`,
-      );
+    const move = (how, to) =>
+      how("reanchor", shown(record, { old: name, new: to }), `Anchored ${quote(record)} to ${to}.`);
     const question = {
-      heading: "Where is this code now?",
+      heading: `Where is ${name} now?`,
       hint: "A path, folder/, path:12-18 or path::Class.method",
       verb: "Anchor",
       required: true,
@@ -98,7 +94,11 @@ export function keepHeir(record, heir) {
 /** @param {Detail} record */
 export function verdictBar(record) {
   if (!given.writable || !isOpen(record)) return null;
-  if (record.included_from) return h("footer.bar", button("Retire in this project", "r", () => retire(record)));
+  if (record.included_from)
+    return h(
+      "footer.bar",
+      button("Retire in this project", "r", () => retire(record)),
+    );
   const waiting = vocabulary.waiting.includes(record.status);
   const acceptable = waiting && !record.refusal;
   const accept = (freeze) => () => act("accept", shown(record, { freeze }), `Accepted ${quote(record)}.`);
@@ -108,7 +108,9 @@ export function verdictBar(record) {
   return h(
     "footer.bar",
     acceptable && button("Accept", "a", accept(false), "primary"),
-    acceptable && record.today?.verdict === "violated" && button("Accept, and freeze these violations", "f", accept(true)),
+    acceptable &&
+      record.today?.verdict === "violated" &&
+      button("Accept, and freeze these violations", "f", accept(true)),
     (has(record, "drifted") || isUncheckedFile) && button("Still true", "c", confirm, waiting ? "" : "primary"),
     !record.locked && button("Edit", "e", () => edit(record)),
     waiting && button("Drop", "d", () => drop(record)),
@@ -137,7 +139,12 @@ function edit(record) {
       throw new Error(`This record changed while you were typing. ${now} Save again to apply your changes to that.`);
     }
   }
-  editDraft(record.draft, `Edit this ${record.kind}`, hold ? "Save the draft" : "Replace the record", save, [record.id, ...record.supersedes]);
+  const about = {
+    id: record.id,
+    heading: `Edit this ${record.kind}`,
+    verb: hold ? "Save the draft" : "Replace the record",
+  };
+  editDraft(record.draft, about, save, [record.id, ...record.supersedes]);
 }
 
 async function latestVersion(id) {

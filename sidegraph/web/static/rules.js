@@ -1,7 +1,7 @@
 // The rules in force, each with its verdict on the work tree.
 
 import { ask } from "./api.js";
-import { command, count, empty, fill, h } from "./dom.js";
+import { command, count, empty, fill, h, pane } from "./dom.js";
 import { ruleVerdict } from "./proof.js";
 import { phrase } from "./prose.js";
 import { address } from "./route.js";
@@ -22,7 +22,7 @@ export async function rulesView(into) {
       `${holding} of ${count(rules.length, "rule")} in force ${holding === 1 ? "holds" : "hold"} on the work tree.`,
     ),
   );
-  fill(into, h("div.pane", rules.length ? h("article.rules", heading, rules.map(entry)) : nothing()));
+  fill(into, pane(rules.length ? h("article.rules", heading, rules.map(entry)) : nothing()));
 }
 
 function entry(rule) {

@@ -1,6 +1,6 @@
 // A search box that asks again at each key, but has only one question under way at a time.
 
-import { h } from "./dom.js";
+import { h, keyCap } from "./dom.js";
 
 /** It keeps its words in `wanted.query`. `reload` gives a promise. */
 export function searchBox(name, wanted, reload) {
@@ -23,5 +23,5 @@ export function searchBox(name, wanted, reload) {
     "data-key": "/",
     oninput,
   });
-  return h("div.search", input, h("kbd", { "aria-hidden": "true" }, "/"));
+  return h("div.search", input, keyCap("/"));
 }

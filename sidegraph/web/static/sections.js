@@ -3,7 +3,7 @@
 import { act, send } from "./acting.js";
 import { ask, given } from "./api.js";
 import { askLine } from "./dialogs.js";
-import { button, count, fill, h } from "./dom.js";
+import { button, count, fill, h, keyCap } from "./dom.js";
 import { actor, badge, fileLink, kindMark, label, quote, recordLink } from "./marks.js";
 import { triggers } from "./proof.js";
 import { phrase, prose } from "./prose.js";
@@ -34,11 +34,14 @@ export async function sectionView(id, base) {
   };
   const news = () => `${outcome("Accepted", "dropped")} of ${quote(section)}.`;
   const accept = button("", "a", () => act("decide_section", { ...shown, dropped: unticked() }, news()), "primary");
-  const key = accept.lastChild;
-  const relabel = () => fill(accept, outcome("Accept", "drop"), key);
+  const relabel = () => fill(accept, outcome("Accept", "drop"), keyCap("a"));
   const dropAll = () =>
     askLine({ heading: `Drop all of ${quote(section)}`, hint: "Why?", verb: "Drop" }, (reason) =>
-      send("decide_section", { ...shown, dropped: shown.ids, reason }, `Dropped all of ${quote(section)}.`),
+      send(
+        "decide_section",
+        { ...shown, dropped: shown.ids, reason },
+        `Dropped ${records.length} of ${quote(section)}.`,
+      ),
     );
   const heading = h(
     "header",
@@ -60,7 +63,7 @@ function instruction(record, tick) {
   tick.ariaLabel = `Accept ${quote(record)}`;
   return h(
     "li",
-    h("label", tick, tick.dataset.key && h("kbd", { "aria-hidden": "true" }, tick.dataset.key)),
+    h("label", tick, tick.dataset.key && keyCap(tick.dataset.key)),
     h(
       "div.words",
       edited && h("p", h("strong", phrase(`Edited by ${actor(author)}: ${record.title} ${record.context}`))),

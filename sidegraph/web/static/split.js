@@ -1,10 +1,9 @@
 // A paged list beside the item that is chosen in it.
 
-import { button, count, empty, fill, h } from "./dom.js";
+import { button, count, fill, h, pane, showMore } from "./dom.js";
 import { GLANCE } from "./keys.js";
-import { phrase } from "./prose.js";
 import { address, rewrite, scrollAsLeft } from "./route.js";
-import { clearError } from "./toast.js";
+import { clearError, failure } from "./toast.js";
 
 const PAGE = 50;
 
@@ -18,7 +17,7 @@ class Split {
   #turn = 0; // An answer is dropped if a later request has been made.
   #list = h("ol.list");
   #tally = h("span.tally");
-  #pane = h("div.pane", { tabindex: -1, "aria-busy": "true" });
+  #pane = pane();
 
   /**
    * `load({limit, through})` gives `{rows, total}`, with the rows up to the id `through` if that is listed.
@@ -29,6 +28,7 @@ class Split {
   constructor(opened, options) {
     this.opened = opened;
     this.options = options;
+    this.chosen = opened.id || undefined; // News may come before the list does.
     const steps = [
       button("List", null, () => this.element.classList.toggle("listing"), "quiet.to-list"),
       button("Next", "j", () => this.#step(1), "quiet"),
@@ -91,8 +91,10 @@ class Split {
     const limit = Math.max(rows.length + more, PAGE);
     const page = await this.options.load({ limit, through: this.chosen ?? "" });
     if (rows !== this.#rows) return;
+    const focused = [...this.#list.children].findIndex((item) => item.contains(document.activeElement));
     this.#draw(page);
     this.#mark();
+    this.#list.children[focused]?.querySelector("button")?.focus({ preventScroll: true });
   }
 
   /** What comes `unasked` takes no verdict for a moment, since a press that is under way was meant for something else. */
@@ -127,20 +129,18 @@ class Split {
     try {
       await work(current);
     } catch (error) {
-      if (current()) this.#show(empty("That cannot be shown", h("p", phrase(error.message))));
+      if (current()) this.#show(failure(error));
     }
   }
 
   #show(content, id) {
-    const top = id === this.#shown ? this.#pane.scrollTop : 0;
+    const [isNew, top] = [id !== this.#shown, this.#pane.scrollTop];
     this.#shown = id;
-    fill(this.#pane, content).scrollTop = top;
+    fill(this.#pane, content).scrollTop = isNew ? 0 : top;
     this.#pane.ariaBusy = "false";
-    this.#pane.querySelector(".wanted")?.scrollIntoView({ block: "center" });
+    if (isNew) this.#pane.querySelector(".wanted")?.scrollIntoView({ block: "center" });
     this.#scrollAsLeft();
     this.#scrollAsLeft = () => {};
-    // So that Space and the arrows scroll what is being read.
-    if (document.activeElement === document.body) this.#pane.focus();
   }
 
   #draw({ rows, total, counted = total }) {
@@ -149,15 +149,18 @@ class Split {
       this.element.classList.remove("listing");
       this.#choose(id);
     };
-    const item = (row) => h("li", h("button.row", { tabindex: -1, onclick: () => open(row.id) }, this.options.row(row)));
+    const item = (row) =>
+      h("li", h("button.row", { tabindex: -1, onclick: () => open(row.id) }, this.options.row(row)));
     const left = this.#total - this.#rows.length;
-    const more =
+    fill(
+      this.#list,
+      this.#rows.map(item),
       left > 0 &&
-      h(
-        "li.more",
-        button(`Show more (${left.toLocaleString("en")} left)`, null, () => this.#extend(PAGE), "quiet"),
-      );
-    fill(this.#list, this.#rows.map(item), more);
+        h(
+          "li.more",
+          showMore(left, () => this.#extend(PAGE)),
+        ),
+    );
     fill(this.#tally, count(this.#counted, this.options.noun));
   }
 

@@ -6,7 +6,7 @@ import { place } from "./code.js";
 import { askLine } from "./dialogs.js";
 import { button, empty, h, section } from "./dom.js";
 import { editDraft } from "./drafting.js";
-import { badge, kindMark, label, quote, recordLink } from "./marks.js";
+import { badge, kindMark, placeMark, quote, recordLink, titleOf } from "./marks.js";
 import { phrase } from "./prose.js";
 import { pageOf } from "./snapshot.js";
 import { showSplit } from "./split.js";
@@ -34,8 +34,7 @@ export function suggestionsView(into, opened) {
 }
 
 function row({ title, kind, anchors }) {
-  const where = anchors[0] && h("span.place", label({ ...anchors[0], path: anchors[0].path.split("/").pop() }));
-  return [h("span.title", phrase(title)), h("span.meta", badge(SOURCES[kind] ?? kind), where)];
+  return [h("span.title", phrase(title)), h("span.meta", badge(SOURCES[kind] ?? kind), placeMark(anchors[0]))];
 }
 
 async function detail({ id, kind, title, evidence, draft }, settle) {
@@ -44,13 +43,14 @@ async function detail({ id, kind, title, evidence, draft }, settle) {
   const heading = h(
     "header",
     h("p.meta", kindMark(draft.kind), badge("suggestion"), SOURCES[kind]),
-    h("h1", phrase(draft.title)),
+    h("h1", phrase(titleOf(draft))),
     h("p.byline", "A guess. No agent is told of it unless you accept it."),
   );
   const words = h(
     "div.words",
     wording(draft),
     draft.rule && section("Rule", h("pre", JSON.stringify(draft.rule, null, 2))),
+    draft.when && section("When", h("pre", JSON.stringify(draft.when, null, 2))),
     section("What it would replace", replaced.map(recordLink)),
   );
   const code = h(
@@ -62,7 +62,7 @@ async function detail({ id, kind, title, evidence, draft }, settle) {
   );
   // Most suggestions are their own draft. One about records would write another record, so its claim is told apart.
   const claim =
-    title !== draft.title &&
+    title !== titleOf(draft) &&
     h(
       "div.notice.warn",
       [title, ...evidence, "Accepting it writes this record."].map((line) => h("p", phrase(line))),
@@ -81,7 +81,7 @@ function bar(id, draft, settle) {
   return h(
     "footer.bar",
     button("Accept", "a", () => adopt(act, draft), "primary"),
-    button("Edit", "e", () => editDraft(draft, "Edit this suggestion", "Accept", adoptEdited)),
+    button("Edit", "e", () => editDraft(draft, { id, heading: "Edit this suggestion", verb: "Accept" }, adoptEdited)),
     button("Dismiss", "d", () =>
       askLine(question, (reason) => send("dismiss", { id, reason }, `Dismissed ${quote(draft)}.`, settle)),
     ),

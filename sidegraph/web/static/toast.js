@@ -1,9 +1,11 @@
 // The line that says what just happened.
 
-import { byId, fill, h } from "./dom.js";
+import { byId, empty, fill, h } from "./dom.js";
 import { phrase } from "./prose.js";
 
 let timer;
+
+export const failure = (error) => empty("That cannot be shown", h("p", phrase(error.message)));
 
 /** An error is about what was on show, so it leaves with that. */
 export function clearError() {
