@@ -26,6 +26,8 @@ class _Listing(NamedTuple):
     """Blob ids by path: tracked and untracked files, those outside a sparse checkout too, and not the store."""
     dirty: frozenset[str]
     """Paths that differ from HEAD: added, changed or deleted."""
+    links: frozenset[str] | None = None
+    """The symbolic links and the submodules that git tracks, if that is known."""
 
 
 class Tree(_Listing):
@@ -79,12 +81,14 @@ def scan(git: Git, meanwhile: Callable[[], object] = lambda: None) -> Tree:
         "status", "--porcelain=v2", "--branch", "--no-ahead-behind", "-z", "--untracked-files=all", "--no-renames",
         "--ignore-submodules=dirty", *CODE,
     )  # fmt: skip
-    files, unwatched = {}, {}
+    files, unwatched, links = {}, {}, set()
     for entry in git.fields("ls-files", "--stage", "-v", "-z", *CODE):
         details, _, path = entry.partition("\t")
         files[path] = details[9:-2]
         if details[0] in "hsS":
             unwatched[path] = details[0] != "h"
+        if details[3] != "0":  # A regular file has the mode 100644 or 100755.
+            links.add(path)
     meanwhile()
     head, dirty = _parse_status(decode(git.finish(status)))
     dirty |= _hidden_changes(git, files, unwatched)
@@ -96,7 +100,14 @@ def scan(git: Git, meanwhile: Callable[[], object] = lambda: None) -> Tree:
     for path, present in dirty.items():
         if present and (link := read_link(git.root, path)):
             files[path] = _blob_id(link, like=head)
-    return Tree(git, head, files, frozenset(dirty))
+    return Tree(git, head, files, frozenset(dirty), frozenset(links))
+
+
+def differing(one: Mapping[str, str], other: Mapping[str, str]) -> set[str]:
+    """Return the paths that two listings have with other content, or that only one of them has."""
+    changed = {path for path, blob in other.items() if one.get(path) != blob}
+    has_lost_none = len(one) == len(other) - sum(path not in one for path in changed)
+    return changed if has_lost_none else changed | (one.keys() - other.keys())
 
 
 def blob_ids(git: Git, paths: Iterable[str]) -> dict[str, str]:

@@ -16,6 +16,7 @@ from sidegraph.recall import prose
 
 FILE = "AGENTS.md"
 BUDGET = 6000
+_TITLE, _CHOICE, _SCOPE = 120, 200, 160
 BEGIN, _END = EXPORT_BEGIN, EXPORT_END
 _FOR_PROSE = re.compile(r"(?i).*\.(?:md|mdc|mdx|markdown|txt)|\.\w*(?:rules|hints)")
 _HEAD = (
@@ -33,9 +34,9 @@ def update_agents_md(index: Index, given: str | None = None, *, check: bool = Fa
         raise SidegraphError(f"{inline(str(file))} is not UTF-8 text. Save it as UTF-8.") from None
     if old.strip() and not (_FOR_PROSE.fullmatch(file.name) or has_block(file)):
         raise SidegraphError(f"{inline(str(file))} is not named as Markdown or as an agent's rules. Name another file.")
+    records = [record for record in common.shared_records(index, ["accepted"], MISTAKES) if not is_instruction(record)]
     index.make_public()
-    records = common.shared_records(index, ["accepted"], MISTAKES)
-    new = _with_block(old, _block([record for record in records if not is_instruction(record)]), file)
+    new = _with_block(old, _block(index, records), file)
     if new != old and not check:
         common.write(file, new)
     return file, new == old
@@ -49,13 +50,18 @@ def _marks(text: str) -> list[re.Match[str]]:
     return list(re.finditer(f"(?m)(?:^|(?<=\ufeff))(?:{BEGIN}|{_END})(?=[ \t\r]*$)", text))
 
 
-def _block(records: list[Record]) -> str:
-    """Return the block. The kinds take turns at the room, so that many of one do not push out the others."""
+def _block(index: Index, records: list[Record]) -> str:
+    """Return the block. The kinds take turns at the room, so that many of one do not push out the others.
+
+    Masking takes time, so only a record that may still fit is read again from the public index.
+    """
     ordered = sorted(records, key=common.mistakes_first)
     by_kind = [[record for record in ordered if record["kind"] == kind] for kind in MISTAKES]
     kept, room = {}, BUDGET
     for record in (record for turn in zip_longest(*by_kind) for record in turn if record):
-        if len(line := _line(record)) < room:
+        paths = "".join(anchor["path"] for anchor in record["anchors"])
+        may_fit = len(record["title"][:_TITLE] + record["choice"][:_CHOICE] + paths[:_SCOPE]) < room
+        if may_fit and len(line := _line(index.records.get(record["id"]))) < room:
             kept[record["id"]] = line
             room -= len(line) + 1
     lines = [kept[record["id"]] for record in ordered if record["id"] in kept]
@@ -68,8 +74,8 @@ def _block(records: list[Record]) -> str:
 def _line(record: Record) -> str:
     scope = [prose.place(anchor) for anchor in record["anchors"]]
     scope += [f"when an agent {moment}" for moment in prose.moments(record)]
-    where = f" ({for_agents('; '.join(scope), 160)})" if scope else ""
-    return f"- {for_agents(record['title'], 120)}: {for_agents(record['choice'], 200)}{where}"
+    where = f" ({for_agents('; '.join(scope), _SCOPE)})" if scope else ""
+    return f"- {for_agents(record['title'], _TITLE)}: {for_agents(record['choice'], _CHOICE)}{where}"
 
 
 def _with_block(text: str, block: str, file: Path) -> str:

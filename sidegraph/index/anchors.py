@@ -69,6 +69,12 @@ class Anchors:
         """Return the anchors of all accepted records."""
         return self._placed("+status = 'accepted'")
 
+    def accepted_paths(self) -> list[tuple[str, str, Kind]]:
+        """Return the path, the record and its kind for each anchor of an accepted decision or fact."""
+        return self._db.rows(
+            f"SELECT path, record, record_kind {_SERVING} AND +status = 'accepted' AND record_kind != 'domain'"
+        )
+
     def of_records(self, ids: Collection[str]) -> list[Placed]:
         return self._placed(f"record {AMONG}", json.dumps(list(ids)))
 

@@ -44,7 +44,8 @@ class Files:
         found = defaultdict(list)
         included = tuple(f"{folder}/" for folder in self._storage.meta("config")["include"])
         marker = f"/{paths.STORE}/records/"
-        for path in self._db.column("SELECT path FROM files WHERE path GLOB ? AND blob NOTNULL", f"*{marker}*.json"):
+        sql = f"SELECT path FROM files WHERE instr(path, '/{paths.STORE}/') AND path GLOB ? AND blob NOTNULL"
+        for path in self._db.column(sql, f"*{marker}*.json"):
             if _TEST_DATA.isdisjoint((folder := path.partition(marker)[0]).split("/")) and not path.startswith(
                 included
             ):
@@ -64,6 +65,8 @@ class Files:
         wanted = "/" + normalize("NFC", typed.replace("\\", "/").removeprefix("./").strip("/")).casefold() + "/"
         found = set()
         for path in self.under(""):
+            if path.isascii() and wanted[1:-1] not in path.lower():
+                continue
             folded = f"/{normalize('NFC', path).casefold()}/"
             if (at := folded.find(wanted)) >= 0:
                 found.add("/".join(path.split("/")[: folded.count("/", 0, at) + wanted.count("/") - 1]))

@@ -13,7 +13,7 @@ from sidegraph.graph.extract import script_facts
 from sidegraph.graph.facts import Facts, Plain, from_plain, to_plain
 from sidegraph.graph.language import Language, language_for, may_be_script
 from sidegraph.graph.repository import Declaration, Repository, changed_answers, pack
-from sidegraph.worktree import Tree
+from sidegraph.worktree import Tree, differing
 
 _SPILL_PAGES = 50_000  # SQLite locks readers out from the moment that a transaction spills to the file.
 _FEW_ANSWERS = 8
@@ -50,8 +50,7 @@ class _Update:
         self._db.rows(f"PRAGMA cache_spill = {_SPILL_PAGES}")
         before, after = dict(self._db.rows("SELECT path, blob FROM files")), self._tree.files
         before |= dict.fromkeys(_readable_now(self._db, self._tree), "")
-        changed = [path for path, blob in after.items() if before.get(path) != blob]
-        changed += [path for path in before if path not in after]
+        changed = sorted(differing(before, after))
         for path in changed:
             if path in before:
                 self._remove(path)

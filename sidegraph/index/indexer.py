@@ -173,9 +173,10 @@ class Indexer:
     def as_if(self, tree: Tree, ask: Callable[[], T]) -> T:
         """Return what `ask` learns while the graph and the anchors are those of another tree. Nothing is kept."""
         from sidegraph.index.updating import following
+        from sidegraph.worktree import differing
 
         storage = self.storage
-        changed = {path for path, _ in storage.tree.files.items() ^ tree.files.items()}
+        changed = differing(storage.tree.files, tree.files)
         if not changed:
             self.graph.update(tree, storage.cache)
             return ask()

@@ -73,9 +73,11 @@ class Storage:
 
     def changed_in(self, tree: Tree) -> set[str]:
         """Return the paths that another work tree has with other content, or that only one of the two has."""
+        from sidegraph.worktree import differing
+
         if tree.digest == self.meta("digest"):
             return set()
-        return {path for path, _ in self.saved_blobs().items() ^ tree.files.items()}
+        return differing(self.saved_blobs(), tree.files)
 
     def _is_visible(self, session: str | None, created: str | None) -> bool:
         """Tell whether the caller may see a private note. A session note is for one conversation and one day."""

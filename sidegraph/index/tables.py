@@ -13,6 +13,8 @@ CREATE TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID
 
 -- The work tree as it was last seen. A path that was asked about and that git ignores has no blob.
 CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, blob TEXT, stamp TEXT) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS files_unstamped ON files (path) WHERE stamp = '';
+CREATE INDEX IF NOT EXISTS files_stored ON files (path) WHERE instr(path, '/.sidegraph/');
 
 -- Each stored file. `kind` is a record's kind or an event's verb. `included` is the folder of an included store.
 CREATE TABLE IF NOT EXISTS all_entries (
@@ -63,7 +65,7 @@ CREATE TABLE IF NOT EXISTS all_anchors (
     state TEXT, path TEXT, symbol TEXT, name TEXT, line INTEGER, end_line INTEGER, valid_until TEXT,
     former TEXT, resolved TEXT, stored TEXT, heir_of INTEGER);
 CREATE INDEX IF NOT EXISTS anchors_record ON all_anchors (record);
-CREATE INDEX IF NOT EXISTS anchors_path ON all_anchors (path);
+CREATE INDEX IF NOT EXISTS anchors_path ON all_anchors (path, role, record, state);
 CREATE INDEX IF NOT EXISTS anchors_recorded_path ON all_anchors (recorded_path);
 CREATE INDEX IF NOT EXISTS anchors_name ON all_anchors (name);
 CREATE INDEX IF NOT EXISTS anchors_kind ON all_anchors (kind);

@@ -35,9 +35,8 @@ def overview(index: Index, budget: int = 1900, known: Collection[str] = ()) -> A
 def anchored(index: Index) -> dict[str, dict[str, str]]:
     """Return the kind of each accepted record, by path and id. A domain's path is `domain:slug`."""
     found: dict[str, dict[str, str]] = defaultdict(dict)
-    for anchor in index.anchors.accepted():
-        if anchor.record_kind != "domain":
-            found[anchor.path][anchor.record] = anchor.record_kind
+    for path, record, kind in index.anchors.accepted_paths():
+        found[path][record] = kind
     return found
 
 

@@ -4,6 +4,7 @@ import os
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from sidegraph.index.graph import File
@@ -74,16 +75,19 @@ class Codebase:
         """Return those of `others` that may lie in these lists of zones, or that a zone may lie below."""
         stems = [stem for zones in lists for stem in self._stems(zones)]
         above = {folder for stem in stems for folder in ancestors(stem) if folder in self.index.tree.files}
-        return sorted(above.union(*(_starting_with(self.others, start) for start in _outermost(stems))))
+        return list(dict.fromkeys(chain(above, *(_starting_with(self.others, start) for start in _outermost(stems)))))
 
     def closed_folders(self, lists: Sequence[Sequence[str]]) -> list[str]:
         """Return nested repositories, and the submodules and links to folders near these zones that may hold source."""
-        nested = sorted(path.rstrip("/") for path in self.index.tree.dirty if path.endswith("/"))
-        folders = filter(self._is_folder, self.others_near(lists))
+        tree, near = self.index.tree, self.others_near(lists)
+        nested = sorted(path.rstrip("/") for path in tree.dirty if path.endswith("/"))
+        folders = filter(
+            self._is_folder, near if tree.links is None else sorted((tree.links | tree.dirty).intersection(near))
+        )
         return nested + [
             path
             for path in folders
-            if not self.index.tree.under(real := self.real_path(path)) or self._starting(f"{real}/".lstrip("/"))
+            if not tree.under(real := self.real_path(path)) or self._starting(f"{real}/".lstrip("/"))
         ]
 
     def unlisted(self, folder: str) -> list[tuple[str, str]]:

@@ -3,8 +3,8 @@
 import os
 import re
 from codecs import BOM_UTF8
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from sidegraph.git import decode, encode
 from sidegraph.graph.language import may_be_script
@@ -77,17 +77,25 @@ def _is_source(code: Codebase, path: str) -> bool:
 def _ignored(imports: RuleImports) -> list[str]:
     """Return the source that git ignores and that a checked file may use. An import of it alone would be unresolved,
     but a name in the same or an imported package is not."""
-    code, users = imports.code, defaultdict(set)
-    for path, edges in imports.seen.items():
-        if code.family(path) in _PACKAGED:
-            for file in (path, *(edge.to for edge in edges if edge.to.endswith(("__init__.py", ".go")))):
-                users[file.rpartition("/")[0]].add(path)
-    tree, used = code.index.tree, []
-    for folder, paths in users.items():
+    code, tree, used = imports.code, imports.code.index.tree, []
+    imported = {edge.to for edges in imports.seen.values() for edge in edges}
+    for folder in _folders(imports.seen, imported):
         for name, file in code.unlisted(folder):
+            if (family := code.family(file)) not in _PACKAGED:
+                continue
             word = rb"\b%b\b" % re.escape(os.fsencode(name))
-            kin = (path for path in paths if code.family(path) == code.family(file))
-            if any(file.endswith(".go") or re.search(word, tree.read(path) or b"") for path in kin):
+            users = (
+                path
+                for path, edges in imports.seen.items()
+                if code.family(path) == family and folder in _folders([path], (edge.to for edge in edges))
+            )
+            if any(file.endswith(".go") or re.search(word, tree.read(path) or b"") for path in users):
                 used.append(file)
     ignored = tree.git.run("check-ignore", "-z", "--stdin", stdin=encode("\0".join(used)), check=False) if used else b""
     return sorted(filter(None, decode(ignored).split("\0")))
+
+
+def _folders(importers: Iterable[str], imported: Iterable[str]) -> set[str]:
+    """Return the folders of some files, and those of the packages that they import."""
+    packages = (path for path in imported if path.endswith(("__init__.py", ".go")))
+    return {path.rpartition("/")[0] for path in chain(importers, packages)}

@@ -32,7 +32,8 @@ def stems(words: str) -> set[str]:
 
 
 def likeness(one: set[str], other: set[str]) -> float:
-    return len(one & other) / len(one | other) if one and other else 0
+    shared = len(one & other)
+    return shared / (len(one) + len(other) - shared) if shared else 0
 
 
 @lru_cache(maxsize=10_000)

@@ -111,7 +111,9 @@ def _with_submodules(tree: Tree, folders: list[str]) -> Tree:
     for folder in folders:
         with contextlib.suppress(SidegraphError):  # Its anchors are then lost, and say so.
             inner = scan(Git(os.path.join(tree.git.root, folder))).files
-            tree = tree._replace(files={**tree.files, **{f"{folder}/{path}": inner[path] for path in inner}})
+            tree = tree._replace(
+                files={**tree.files, **{f"{folder}/{path}": inner[path] for path in inner}}, links=None
+            )
     return tree
 
 
