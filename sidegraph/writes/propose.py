@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sidegraph.errors import SidegraphError
+from sidegraph.errors import Doubtful, SidegraphError
 from sidegraph.index.reader import Index
 from sidegraph.model.choices import require_among
 from sidegraph.model.records import Actor, Draft, NewRecord, Record, StoredRecord
@@ -53,7 +53,7 @@ def propose(
                 if raising:
                     raise
                 title = str(raw.get("title") or "")[: drafts.MAX_FIELD_BYTES] if isinstance(raw, dict) else ""
-                name = f" ({inline(redact(title), 60)})" if title else ""
+                name = f" ({inline(redact(title), 60)})" if title and not isinstance(error, Doubtful) else ""
                 problems.append(f"Draft {number}{name}: {error}" if len(given) > 1 else str(error))
         batch.write()
     outcome = Outcome(list(dict.fromkeys(batch.ids)), problems, batch.notes)

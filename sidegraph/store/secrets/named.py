@@ -2,7 +2,18 @@
 
 import re
 
-from sidegraph.store.secrets.values import HARMLESS_USE, VALUE, Spans, Value, generated, literal, literals, name, odd
+from sidegraph.store.secrets.values import (
+    HARMLESS_USE,
+    SECRET_USE,
+    VALUE,
+    Spans,
+    Value,
+    generated,
+    literal,
+    literals,
+    name,
+    odd,
+)
 
 _NAME = r"""
     (?P<name> (?P<password> pass(?:word|wd|phrase|code) | (?<![a-z])(?:pass|pwd|pw|psk) | (?-i:Pass|Pwd)
@@ -47,9 +58,6 @@ _DESCRIPTION = r"""(?x) (?: [a-z-]{2,}(?:ed|ing|ble|ly|al|ive|ent|ant|ory|ary|ou
     | weak | strong | short | long | safe | correct | valid | right | good | fine | known | unknown | lost | stolen
     | sent | shown | kept | reset | gone | there | here | them | this | that | users? | disk | unique | private | random
     | simple | given | written | forgotten | enough | change | match ) $"""
-_SECRET_USE = r"""(?ix) (?: api|access|secret|private|app|application|auth|account|client|consumer|master|signing
-    |encryption|licen[sc]e|subscription|service|admin|shared|deploy|write|ingest|integration|hmac|aes|fernet|server
-    |role|refresh|bot|jwt|session|webhook ) [-_ ]? $"""
 _PLAIN_NAME = r"""(?ix) (?: passw(?:or)?d | passphrase
     | (?:api|access|secret|private|client|auth|refresh|bot|signing|master) [-_\ ]? (?:key|token|secret) ) \W*$"""
 _HEADING = rf"(?ix) \W* (?:[a-z]{{1,15}}[ _-]){{0,2}} {_NAME} \W* $"
@@ -127,7 +135,7 @@ def _assigned(match: re.Match[str], value: Value) -> bool:
             return bool(match["sign"] or value.quoted) or not name(text)
         is_verb = cue.lower() == "pass" and not lead.endswith(("_", "-", "."))
         return _constant(match, value) and (not is_verb or (value.quoted and " " not in text and cue != "PASS"))
-    qualified = re.search(_SECRET_USE, lead)
+    qualified = re.search(SECRET_USE, lead)
     variable = cue.startswith(("SECRET", "TOKEN")) or (qualified and cue.lower() != "token") or "secret=" in match[0]
     if variable and re.fullmatch(r"[a-z][a-z0-9_ -]{7,}|[A-Z2-7]{16,}", text) and _constant(match, value):
         return True

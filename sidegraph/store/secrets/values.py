@@ -19,6 +19,9 @@ HARMLESS_USE = r"""(?ix) (?: cache|primary|foreign|sort|partition|idempotency|pu
     |routing|lookup|dedupe?|hash|unique|composite|shard|index|message|s3|kms|gpg|pgp|host|page|next|continuation|cursor
     |sync|lock|fencing|redis|commit|translation|i18n|project|issue|cancell?ation|record|map|dict|query|meta|natural
     |surrogate|blob|fingerprint|resource|\d: ) [-_ ]? $"""
+SECRET_USE = r"""(?ix) (?: api|access|secret|private|app|application|auth|account|client|consumer|master|signing
+    |encryption|licen[sc]e|subscription|service|admin|shared|deploy|write|ingest|integration|hmac|aes|fernet|server
+    |role|refresh|bot|jwt|session|webhook ) [-_ ]? $"""
 
 _ENOUGH = 200  # Characters of a value that are judged.
 _PLACEHOLDER = r"""(?x)
