@@ -33,8 +33,9 @@ class Suggestion(NamedTuple):
 
     @property
     def draft(self) -> Draft:
-        words: Draft = {} if "statement" in self.fields else {"title": self.title, "context": "\n".join(self.evidence)}
-        draft = words | self.fields
+        draft = self.fields.copy()
+        if draft["kind"] != "fact":
+            draft = {"title": self.title, "context": "\n".join(self.evidence), **draft}
         if self.targets:
             draft["anchors"] = self._labels
         return draft

@@ -51,7 +51,9 @@ def queue(index: Index, limit: int = PAGE, through: str = "", base: str = "", by
     drafts = sorted(review.queue(index, base=base), key=lambda draft: -ages[_first_wording(index, draft)])
     sections = review.sections(drafts) if by_section else []
     grouped = {record["id"] for section in sections for record in section}
-    rows = [*(row(record) for record in drafts if record["id"] not in grouped), *map(section_row, sections)]
+    rows = [row(record) for record in drafts if record["id"] not in grouped]
+    for section in sections:  # An instruction that was opened alone has a row too, or an edit would lose the place.
+        rows += [*(row(record) for record in section if record["id"] == through), section_row(section)]
     return _page(rows, limit, through) | {
         "counted": len(drafts),
         "uncommitted": not drafts and bool(uncommitted(index)),
@@ -98,14 +100,12 @@ def records(
 
 
 def files(index: Index, query: str = "", limit: int = PAGE, through: str = "") -> Shown:
-    """Return the files, most records first. Those with none are listed only when a query asks for them."""
+    """Return the files of that very name, then those with most records. Those with none need a query."""
     known, words = index.tree.files, query.casefold().split()
     sizes = Counter({path: len(found) for path, found in anchored(index).items() if path in known})
     paths = [path for path in known if all(word in path.casefold() for word in words)] if words else sizes
-    rows: list[Shown] = [
-        {"id": path, "records": sizes[path]} for path in sorted(paths, key=lambda path: (-sizes[path], path))
-    ]
-    return _page(rows, limit, through)
+    ordered = sorted(paths, key=lambda path: (path.rpartition("/")[2] != query, -sizes[path], path))
+    return _page([{"id": path, "records": sizes[path]} for path in ordered], limit, through)
 
 
 def rules(index: Index) -> Shown:

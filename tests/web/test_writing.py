@@ -200,6 +200,19 @@ def test_a_section_of_instructions_gets_one_verdict_and_one_undo(shop, serve, vi
     expect(page.locator(".bar .primary")).to_contain_text("Accept 2, drop 1")
 
 
+def test_an_instruction_that_is_opened_alone_stays_on_show_through_an_edit(shop, serve, visit):
+    shop.add("Another draft", agent=True)
+    shop.commit({"AGENTS.md": INSTRUCTIONS})
+    shop.run("import", "AGENTS.md")
+    page = visit(serve(shop).url)
+    page.locator(".row").last.click()
+    page.get_by_text("Open alone").first.click()
+    shows(page, "Always keep amounts in whole cents")
+    press(page, "e End ! Control+Enter", "Reworded")
+    press(page, "a", "Accepted “Always keep amounts in whole cents!”")
+    expect(page.locator(".instructions > li")).to_have_count(2)
+
+
 def test_the_review_is_narrowed_to_the_drafts_of_a_branch(shop, serve, visit):
     shop.add("On the trunk", agent=True)
     shop.commit()

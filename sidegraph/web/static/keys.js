@@ -18,7 +18,7 @@ export function listenToKeys() {
 /** Focus that has lost its element goes to what is being read. Space and the arrows scroll it, and Tab goes on in it. */
 function catchFocus() {
   if (document.activeElement !== document.body) return;
-  const reading = document.querySelector("dialog[open]") ?? document.querySelector(".pane, .panel");
+  const reading = document.querySelector("dialog[open]") ?? document.querySelector(".pane, .stage");
   /** @type {HTMLElement} */ (reading)?.focus({ preventScroll: true });
 }
 

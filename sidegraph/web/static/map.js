@@ -43,7 +43,7 @@ export async function mapView(into, { id }) {
     h("button", { value: lens, onclick: () => look(lens) }, name),
   );
   const tools = h("div.toolbar", h("div.segments", { role: "group", "aria-label": "Lens" }, lenses));
-  fill(into, h("div.map", h("div.stage", tools, canvas, legend), panel));
+  fill(into, h("div.map", h("div.stage", { tabindex: -1 }, tools, canvas, legend), panel));
   const chart = drawChart(canvas, map, choose);
 
   function look(lens) {
@@ -60,6 +60,7 @@ export async function mapView(into, { id }) {
     const node = map.nodes.find((each) => each.slug === slug);
     if (into.isConnected) rewrite(address("map", node?.slug));
     chart.highlight(node?.slug);
+    if (panel.contains(document.activeElement)) panel.focus();
     fill(panel, node ? about(node, map, choose) : overview(map)).scrollTop = 0;
   }
 
