@@ -85,6 +85,10 @@ def type_or_name(parameter: Node) -> str:
     return text(parameter).partition("=")[0]
 
 
+def imports_alone(facts: Facts) -> Facts:
+    return Facts(imports=facts.imports)
+
+
 class Language(NamedTuple):
     name: str
     extensions: tuple[str, ...]
@@ -93,6 +97,8 @@ class Language(NamedTuple):
     query: str = ""
     resolve: Callable[[Repository, str, Facts], Iterable[Link]] = lambda repository, path, facts: ()
     """Where a file's imports and references lead. It learns about other files from the repository alone."""
+    to_resolve: Callable[[Facts], Facts] = lambda facts: facts
+    """Returns the part of a file's facts that `resolve` is given. An edit that leaves it alone keeps the links."""
     imports: Callable[[Node], Iterable[Import]] = lambda node: ()
     loads: Callable[[Node, bytes], Iterable[tuple[int, Import]]] = lambda root, source: ()
     """Finds in a whole file the dependencies that the query does not, each with the byte where it starts."""

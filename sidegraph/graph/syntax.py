@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import cache, lru_cache
 from importlib import import_module
@@ -25,6 +25,9 @@ _DEEPEST = 200
 _MOST_DEFINITIONS = 20_000
 _CPU_SECONDS = 4
 _UNWATCHED_BYTES = 1 << 16  # A parse that can be stopped holds the interpreter's lock.
+_WORTH_A_QUERY = 200_000
+"""Compiling a query takes up to 70 ms, so outlines share the graph's until they have had this many bytes."""
+_outlined: Counter[str] = Counter()
 
 
 class Tangled(Exception):
@@ -56,7 +59,12 @@ class Syntax(NamedTuple):
 
 def parse(language: Language, source: bytes, *, outline_only: bool = False) -> Syntax:
     language = language.of(source)
-    query, roles = _compile(language.grammar, language.query, outline_only)
+    if outline_only:
+        _outlined[language.grammar] += len(source)
+    is_worth_a_query = outline_only and _outlined[language.grammar] > _WORTH_A_QUERY
+    query, roles = _compile(language.grammar, language.query, is_worth_a_query)
+    if outline_only:
+        roles = [found if _is_outline(found) else [] for found in roles]
     late = _deadline()
     root = parse_tree(language, source).root_node
     cursor = tree_sitter.QueryCursor(query)
@@ -107,9 +115,13 @@ def _compile(grammar: str, source: str, outline_only: bool) -> tuple[tree_sitter
     spans = [(query.start_byte_for_pattern(at), query.end_byte_for_pattern(at)) for at in range(query.pattern_count)]
     roles = [_roles(source.encode()[start:end]) for start, end in spans]
     for pattern, found in enumerate(roles):
-        if outline_only and not any(role in _OUTLINE for role in found):
+        if outline_only and not _is_outline(found):
             query.disable_pattern(pattern)
     return query, roles
+
+
+def _is_outline(roles: list[str]) -> bool:
+    return any(role in _OUTLINE for role in roles)
 
 
 def _roles(pattern: bytes) -> list[str]:

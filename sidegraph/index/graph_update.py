@@ -51,10 +51,11 @@ class _Update:
         before, after = dict(self._db.rows("SELECT path, blob FROM files")), self._tree.files
         before |= dict.fromkeys(_readable_now(self._db, self._tree), "")
         changed = sorted(differing(before, after))
+        sources = [path for path in changed if path in after and language_for(path)]
+        resolved = {path: self._to_resolve(path, self._stored_facts(path)) for path in sources if before.get(path)}
         for path in changed:
             if path in before:
-                self._remove(path)
-        sources = [path for path in changed if path in after and language_for(path)]
+                self._remove(path, keep_links=path in resolved)
         others = [path for path in changed if path in after and not language_for(path)]
         self._db.many("INSERT INTO files VALUES (?, ?, '', 0, '', 0, '', 0)", [(path, after[path]) for path in others])
         scripts = self._add_scripts(others)
@@ -63,7 +64,12 @@ class _Update:
             if progress:
                 progress(done, len(sources))
         cache.save()
-        for path in sorted({*sources, *scripts, *self._dependents(before, changed)}):
+        edited = (
+            path
+            for path in sources
+            if path not in resolved or resolved[path] != self._to_resolve(path, self.facts(path))
+        )
+        for path in sorted({*edited, *scripts, *self._dependents(before, changed)}):
             self._resolve(path)
         for repository in self._repositories.values():
             self._db.many("REPLACE INTO groups VALUES (?, ?)", repository.groups)
@@ -81,7 +87,10 @@ class _Update:
         sql = f"SELECT path, package, name FROM declarations WHERE {column} = ? AND family = ? ORDER BY 1, 2, 3"
         return list(map(Declaration._make, self._db.rows(sql, value, family)))
 
-    def _remove(self, path: str) -> None:
+    def _to_resolve(self, path: str, facts: Facts) -> Facts:
+        return self._language(path).to_resolve(facts)
+
+    def _remove(self, path: str, *, keep_links: bool) -> None:
         if language := language_for(path):
             facts = self._stored_facts(path)
             keys = [row[:3] for row in _symbol_rows(path, language, facts)]
@@ -89,7 +98,7 @@ class _Update:
             called = _called(path, language, facts)
             self._db.many("DELETE FROM called WHERE name = ? AND family = ? AND path = ?", called)
             self._came_or_went ^= _declared(path, language, facts)
-        for table in ("files", "facts", "questions", "links", "declarations", "markers"):
+        for table in ("files", "facts", "declarations", "markers", *(() if keep_links else ("questions", "links"))):
             self._db.rows(f"DELETE FROM {table} WHERE path = ?", path)
 
     def _add_scripts(self, paths: list[str]) -> list[str]:
@@ -147,7 +156,7 @@ class _Update:
         repository = self._repositories[language.family]
         repository.asked = set()
         names: dict[Row, tuple[tuple[str, str], ...]] = {}
-        for item, kind, to in language.resolve(repository, path, self.facts(path)):
+        for item, kind, to in language.resolve(repository, path, language.to_resolve(self.facts(path))):
             if to != path or kind == "package":
                 edge = (to, item.line, item.type_only, kind, item.module)
                 names[edge] = names.get(edge, ()) + item.names

@@ -50,7 +50,7 @@ def resolve(repository: Repository, path: str, facts: Facts) -> Iterator[Link]:
             yield Link(item, "resolved", found)
         elif re.search(r"\.[cm]?[jt]sx?$", module) and "://" not in module:  # Any other may be a folder or an output.
             yield Link(item, "unresolved")
-    yield from _nuxt.auto_imports(repository, path, facts)
+    yield from _nuxt.auto_imports(repository, path)
 
 
 def _locate(repository: Repository, folder: str, module: str, typed: bool) -> list[_Target]:

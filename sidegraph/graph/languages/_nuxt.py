@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from itertools import dropwhile
 
-from sidegraph.graph.facts import Facts
 from sidegraph.graph.repository import Link, Repository, folder_of, grouped, join, reference
 
 CONFIGS = ("nuxt.config.ts", "nuxt.config.js")
@@ -17,11 +16,12 @@ _EXPORT = (
 _USE = r"<([A-Z][\w-]*|[a-z]\w*-[\w-]+)|(?<![\w$/-])(?<!\w\.)([A-Za-z_$][\w$]*)"
 
 
-def auto_imports(repository: Repository, path: str, facts: Facts) -> Iterator[Link]:
+def auto_imports(repository: Repository, path: str) -> Iterator[Link]:
     """Guess a link for each name in a file of a Nuxt project that it neither imports nor defines."""
     if not (config := repository.nearest(path, *CONFIGS)):
         return
     exports, components = repository.memo(_exports, config), repository.memo(_components, config)
+    facts = repository.facts(path)
     seen = {alias for item in facts.imports for _, alias in item.names} | {each.name for each in facts.symbols}
     for line, text in enumerate(repository.text(path).split("\n"), 1):
         for tag, word in re.findall(_USE, text):

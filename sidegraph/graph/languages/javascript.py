@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from sidegraph.graph.facts import Import
-from sidegraph.graph.language import Language, Node, line, text, type_or_name, unquoted
+from sidegraph.graph.language import Language, Node, imports_alone, line, text, type_or_name, unquoted
 from sidegraph.graph.languages._javascript_loads import TYPE_STATEMENT, is_type, legible, loads, plain_calls
 from sidegraph.graph.languages._node import resolve
 
@@ -157,6 +157,7 @@ _BASE = Language(
     "tree_sitter_javascript.language",
     _SHARED + _JSX + _JAVASCRIPT,
     resolve,
+    to_resolve=imports_alone,
     imports=_imports,
     loads=_loads,
     legible=legible,

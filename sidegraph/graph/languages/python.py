@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from sidegraph.graph.facts import Facts, Import
-from sidegraph.graph.language import Language, Node, line, text, type_or_name
+from sidegraph.graph.language import Language, Node, imports_alone, line, text, type_or_name
 from sidegraph.graph.languages._python_loads import eager, legible, loads
 from sidegraph.graph.languages._python_projects import MANIFESTS, projects
 from sidegraph.graph.repository import Link, Repository, folder_of, folders_above, folders_around, grouped, join
@@ -245,6 +245,7 @@ LANGUAGES = (
         "tree_sitter_python.language",
         _QUERY,
         _resolve,
+        to_resolve=imports_alone,
         imports=_imports,
         loads=loads,
         legible=legible,

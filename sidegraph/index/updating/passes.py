@@ -28,8 +28,8 @@ class _Look(NamedTuple):
     watch: CheckoutWatch
     tree: Tree
     sparse_problem: str
-    unchanged_folders: set[str]
-    """The folders of the stores in which no file has changed."""
+    unchanged_paths: set[str]
+    """The files and folders of the stores that are as the index has them."""
 
 
 def everything(storage: Storage, asked: Collection[str] = (), former: following.States | None = None) -> None:
@@ -60,16 +60,16 @@ def _look(storage: Storage, known: dict[str, str] | None) -> _Look:
     git_stamps = known if known and stamps.hold(known) else stamps.take(_head_files(storage.workspace.git))
     watch = _watch(git_stamps)
     unchanged: set[str] = set()
-    tree = scan(storage.workspace.git, meanwhile=lambda: unchanged.update(_unchanged_folders(storage)))
+    tree = scan(storage.workspace.git, meanwhile=lambda: unchanged.update(_unchanged_paths(storage)))
     _, sparse, *_ = git_stamps.values()
     sparse_problem = "" if sparse == stamps.MISSING else _left_out(storage.workspace.git)
     return _Look(since, git_stamps, watch, tree, sparse_problem, unchanged)
 
 
-def _unchanged_folders(storage: Storage) -> set[str]:
+def _unchanged_paths(storage: Storage) -> set[str]:
     from sidegraph.index.updating import stored_files
 
-    return stored_files.unchanged_folders(storage)
+    return stored_files.unchanged_paths(storage)
 
 
 def _take_in(storage: Storage, look: _Look, asked: Collection[str]) -> following.States:
@@ -88,7 +88,7 @@ def _take_in(storage: Storage, look: _Look, asked: Collection[str]) -> following
     storage.set_meta("history", history)
     storage.set_meta("sparse_problem", look.sparse_problem)
     following.forget(storage, _save_files(storage, look.tree, asked, look.since), head_moved=moved)
-    stored_files.update(storage, look.unchanged_folders)
+    stored_files.update(storage, look.unchanged_paths)
     if _anchored_submodules(storage) != submodules:
         return _take_in(storage, scanned, asked)
     before = following.last_states(storage)
@@ -154,7 +154,7 @@ def stores(storage: Storage, *, every_file: bool) -> None:
     from sidegraph.index.updating import stored_files
 
     def work() -> bool:
-        stored_files.update(storage, stored_files.unchanged_folders(storage) if every_file else None)
+        stored_files.update(storage, stored_files.unchanged_paths(storage) if every_file else None)
         return not following.pending(storage) or (
             storage.is_same_tree() and following.follow_few(storage, storage.scanned)
         )

@@ -4,7 +4,7 @@ import contextlib
 import json
 import os
 import time
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Collection
 from os.path import basename
 
@@ -27,12 +27,15 @@ MAX_VALUES = 5_000_000  # Parsed, a small value takes twenty times its size in m
 _MAX_DEPTH = 4
 
 
-def unchanged_folders(storage: Storage) -> set[str]:
-    """Return the folders in which every file is as the index has it. It takes no lock, so it can run beside git."""
-    known: dict[str, dict[str, str]] = defaultdict(dict)
-    for folder, path, stamp in storage.db.rows("SELECT folder, path, stamp FROM all_entries WHERE scope != 'session'"):
-        known[folder][path] = stamp
-    return {folder for folder, files in known.items() if _count(folder) == len(files) and stamps.hold(files)}
+def unchanged_paths(storage: Storage) -> set[str]:
+    """Return the stored files that are as the index has them, and the folders that hold no other file.
+
+    It takes no lock, so it can run while git looks at the work tree.
+    """
+    rows = storage.db.rows("SELECT folder, path, stamp FROM all_entries WHERE scope != 'session'")
+    unchanged = {path: folder for folder, path, stamp in rows if stamps.stamp(path) == stamp}
+    known, held = Counter(folder for folder, _, _ in rows), Counter(unchanged.values())
+    return {*unchanged, *(folder for folder in held if known[folder] == held[folder] == _count(folder))}
 
 
 def _count(folder: str) -> int:
@@ -46,7 +49,7 @@ def update(storage: Storage, unchanged: Collection[str] | None = None) -> None:
     """Read what changed in every store. A folder whose own stamp holds is passed over, but if `unchanged` is given,
     only one that is in it."""
     known = storage.meta("store_stamps") or {}
-    trusted = known if unchanged is None else {folder: known.get(folder, "") for folder in unchanged}
+    trusted = known if unchanged is None else {folder: known[folder] for folder in known if folder in unchanged}
     seen = _settings(storage, known)
     stores = [storage.workspace.store(scope) for scope in ("project", "global", "session")]
     stores += [Store(folder, "personal") for folder in storage.meta("personal")]
@@ -55,7 +58,7 @@ def update(storage: Storage, unchanged: Collection[str] | None = None) -> None:
     for store in shared:
         touched |= merges.update(storage, store, known, seen)
     for store in (*stores, *shared[1:]):
-        touched |= _read_store(storage, store, trusted, seen)
+        touched |= _read_store(storage, store, trusted, seen, unchanged or ())
     for folder in known.keys() - seen.keys():
         touched |= _remove(storage, storage.db.column("SELECT path FROM all_entries WHERE folder = ?", folder))
     storage.set_meta("store_stamps", seen)
@@ -116,7 +119,9 @@ def _read_config(storage: Storage, known: dict[str, str]) -> dict[str, str]:
     return seen
 
 
-def _read_store(storage: Storage, store: Store, known: dict[str, str], seen: dict[str, str]) -> set[str]:
+def _read_store(
+    storage: Storage, store: Store, known: dict[str, str], seen: dict[str, str], unchanged: Collection[str] = ()
+) -> set[str]:
     """Add its folders' stamps to `seen`, and give the ids of the records that changed."""
     touched: set[str] = set()
     changed: list[tuple[str, str, str, str]] = []
@@ -128,7 +133,8 @@ def _read_store(storage: Storage, store: Store, known: dict[str, str], seen: dic
             below = [other for other in known if os.path.dirname(other) == folder]
         else:
             below, paths = store.listing(folder)
-            stale, fresh = _compare(storage, folder, _unexpired(paths) if store.scope == "session" else paths)
+            paths = _unexpired(paths) if store.scope == "session" else paths
+            stale, fresh = _compare(storage, folder, paths, unchanged)
             touched |= _remove(storage, stale)
             changed += [(section, folder, path, stamp) for path, stamp in fresh.items()]
         pending += [(section, other, depth + 1) for other in below if depth < _MAX_DEPTH]
@@ -139,10 +145,13 @@ def _read_store(storage: Storage, store: Store, known: dict[str, str], seen: dic
     return touched | _read(storage, store, changed)
 
 
-def _compare(storage: Storage, folder: str, paths: list[str]) -> tuple[list[str], dict[str, str]]:
+def _compare(
+    storage: Storage, folder: str, paths: list[str], unchanged: Collection[str]
+) -> tuple[list[str], dict[str, str]]:
     """Return the files to forget, and the stamps of those to read."""
     known = dict(storage.db.rows("SELECT path, stamp FROM all_entries WHERE folder = ?", folder))
-    found = stamps.take(paths)
+    found = {path: known[path] for path in paths if path in unchanged and path in known}
+    found |= stamps.take(path for path in paths if path not in found)
     fresh = {path: stamp for path, stamp in found.items() if not stamp or known.get(path) != stamp}
     return [*(known.keys() - found.keys()), *(known.keys() & fresh)], fresh
 
