@@ -1,6 +1,7 @@
 """Go. An import names a folder, so its links lead to the files there that declare what the importer uses."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from itertools import takewhile
@@ -8,6 +9,7 @@ from itertools import takewhile
 from sidegraph.graph.facts import Facts, Import
 from sidegraph.graph.language import Language, Node, text
 from sidegraph.graph.languages._choice import choose, ending_in
+from sidegraph.graph.languages._go_builds import built_together
 from sidegraph.graph.languages._legible import legible
 from sidegraph.graph.repository import Link, Repository, folder_of, grouped, join, reference
 
@@ -84,6 +86,15 @@ def _offers(facts: Facts) -> Iterator[tuple[str, str]]:
 
 
 def _resolve(repository: Repository, path: str, facts: Facts) -> Iterator[Link]:
+    """Yield a file's links. Of several files that declare one name, those that are never built with it are left out."""
+    links = list(_links(repository, path, facts))
+    declaring = Counter(link.item for link in links if link.item.form == "reference" or link.item.names)
+    for link in links:
+        if declaring[link.item] < 2 or built_together(repository, path, link.to):
+            yield link
+
+
+def _links(repository: Repository, path: str, facts: Facts) -> Iterator[Link]:
     parts = (f"{name}.".split(".") for name, _ in facts.references)
     used = grouped((first, member) for first, member, *_ in parts)
     for item in facts.imports:

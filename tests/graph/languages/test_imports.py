@@ -392,3 +392,23 @@ def test_bash_sources(built):
         "package /etc/os-release",
     }
     assert built.calls("bin/till.sh") == {"resolved bin/log.sh::log"}
+
+
+def test_a_go_file_depends_only_on_the_variants_that_can_be_built_with_it(built):
+    declares, uses = "package term\nfunc Size() int { return 1 }\n", "package term\nvar _ = Size()\n"
+    built.write(
+        {
+            "go.mod": "module shop\n",
+            "term/size_windows.go": declares,
+            "term/size.go": f"//go:build unix && !purego\n\n{declares}",
+            "term/plain.go": f"//go:build !windows && purego\n\n{declares}",
+            "term/any.go": uses,
+            "term/epoll_linux_amd64.go": uses,
+            "main.go": '//go:build windows\n\npackage main\nimport "shop/term"\nvar _ = term.Size()\n',
+        }
+    )
+    assert len(built.links("term/any.go")) == 3
+    assert built.links("term/epoll_linux_amd64.go") == {"resolved term/size.go", "resolved term/plain.go"}
+    assert built.links("main.go") == {"resolved term/size_windows.go"}
+    built.write({"term/plain.go": f"//go:build darwin\n\n{declares}"})
+    assert built.links("term/epoll_linux_amd64.go") == {"resolved term/size.go"}
