@@ -6,6 +6,7 @@ from sidegraph.model.events import Event
 from sidegraph.model.records import Actor, StoredRecord
 
 REMOTES = "refs/remotes/"
+UPSTREAM = "upstream"
 
 
 class Trunk(NamedTuple):

@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from sidegraph.git import Git, ObjectReader
-from sidegraph.model.merges import REMOTES, Arrival, Trunk
+from sidegraph.model.merges import REMOTES, UPSTREAM, Arrival, Trunk
 from sidegraph.model.paths import STORE
 from sidegraph.store import config
 from sidegraph.store.entry import MAX_BYTES, named_id, parse
@@ -42,7 +42,10 @@ class _Commit(NamedTuple):
 
 
 def locate(git: Git, wanted: str) -> Trunk:
-    """Return the remote's default branch, or the one that its settings name. `wanted` is the work tree's `trunk`."""
+    """Return the trunk of `origin`, or of `upstream` if that has the policy, since `origin` is then a fork of it.
+
+    `wanted` is the work tree's `trunk`.
+    """
     commits, heads = {}, {}
     for line in git.text("for-each-ref", "--format=%(refname) %(objectname) %(symref)", REMOTES).split("\n"):
         if line:
@@ -50,14 +53,25 @@ def locate(git: Git, wanted: str) -> Trunk:
             commits[name], heads[name] = commit, target or name
     remotes = {name.partition("/")[0] for name in commits}
     remote = "origin" if "origin" in remotes or not remotes else wanted.partition("/")[0] or min(remotes)
-    head = f"{remote}/HEAD"
+    if remote == "origin" and UPSTREAM in remotes and (found := _of(git, UPSTREAM, wanted, commits, heads)).has_policy:
+        return found
+    return _of(git, remote, wanted, commits, heads)
+
+
+def _of(git: Git, remote: str, wanted: str, commits: dict[str, str], heads: dict[str, str]) -> Trunk:
+    """Return a remote's default branch, or the one that its settings name."""
+
+    def as_here(name: str) -> str:
+        return re.sub("^origin/", f"{UPSTREAM}/", name) if remote == UPSTREAM else name
+
+    head, wanted = f"{remote}/HEAD", as_here(wanted)
     usual = [name for name in (f"{remote}/{branch}" for branch in _USUAL_NAMES) if name in commits]
     default = heads.get(head) or (wanted if wanted in usual else usual[0] if len(usual) == 1 else "")
     if not default:
         return Trunk([head])
     with contextlib.closing(ObjectReader(git)) as objects:
         name, has_policy = config.merging(objects.read(f"{commits[default]}:{_CONFIG}") or b"")
-        if name in ("", default):
+        if (name := as_here(name)) in ("", default):
             return Trunk([head, default], commits[default], has_policy)
         if name not in commits:
             return Trunk([head, default, name])

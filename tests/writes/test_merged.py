@@ -233,3 +233,18 @@ def test_a_quick_read_runs_git_only_after_a_fetch(team, monkeypatch):
         assert status() == "proposed"
     team.first.git("fetch", "-q")
     assert status() == "accepted"
+
+
+@pytest.mark.parametrize("trunk", ["", "trunk: origin/main\n"])
+def test_a_push_to_a_personal_fork_accepts_nothing(team, trunk):
+    team.push({CONFIG: f"ratify_policy: merged\n{trunk}"})
+    team.remote.clone(team.folder / "fork.git", "--bare")
+    mine = Repo(team.folder / "fork.git").clone(team.folder / "mine")
+    assert statuses(mine) == {}
+    mine.git("remote", "add", "-f", "upstream", team.remote.path)
+    mine.add("Mine", CHARGE, agent=True)
+    mine.commit()
+    mine.git("push", "-q", "origin", "main")
+    assert (statuses(mine), problems(mine)) == ({"Mine": "proposed"}, "")
+    mine.git("push", "-q", "upstream", "main")
+    assert statuses(mine) == {"Mine": "accepted"}

@@ -11,7 +11,7 @@ from sidegraph.git import Git
 from sidegraph.index import included, stamps
 from sidegraph.index.families import arrivals_of
 from sidegraph.index.storage import Storage
-from sidegraph.model.merges import REMOTES, Arrival, Trunk
+from sidegraph.model.merges import REMOTES, UPSTREAM, Arrival, Trunk
 from sidegraph.model.records import Settings, StoredRecord
 from sidegraph.model.text import count, inline
 from sidegraph.store import config
@@ -136,7 +136,9 @@ def _problem(found: Trunk, settings: Settings, doubtful: int) -> str:
     if doubtful:
         step = "Run `git fetch --unshallow` (in CI, `fetch-depth: 0`), or clone it with no filter"
         return f"This clone lacks some history of the trunk, {name}, so {_effect(doubtful)}. {step}."
-    if has_policy and settings["trunk"] not in ("", *found.refs):
+    if has_policy and {settings["trunk"], settings["trunk"].replace("origin", UPSTREAM, 1)}.isdisjoint(
+        ["", *found.refs]
+    ):
         return f"The trunk is {name} until the setting `trunk: {wanted}` has been merged into {inline(found.refs[1])}."
     return ""
 
@@ -149,6 +151,7 @@ def _watched(store: Store, known: _Known) -> list[str]:
         "packed-refs",
         "reftable/tables.list",
         *folders,
+        REMOTES + UPSTREAM,
         *([] if known.trunk.commit else [REMOTES]),
     ]
     in_git = [os.path.join(known.git_folder, name) for name in dict.fromkeys(names)] if known.git_folder else []
