@@ -41,9 +41,9 @@ def read_patch(patch: str, folder: str) -> list[Touch]:
 def read_diff(diff: str, strip: int, *, reverse: bool) -> list[Touch]:
     """Return the edits of a unified diff. `strip` folders are cut from each path, or all of them if it is negative."""
     touches = []
-    sections = re.split(r"(?m)^--- (.*)\n\+\+\+ (.*)\n", diff.replace("\r\n", "\n"))
+    sections = re.split(r"(?m)^--- (.*)\n\+\+\+ (.*)\n(?=@@ )", diff.replace("\r\n", "\n"))
     for old, new, body in zip(sections[1::3], sections[2::3], sections[3::3], strict=True):
-        lines = split_lines(re.split(r"(?m)^(?:diff |-- $|Index: )", body)[0])
+        lines = split_lines(re.split(r"(?m)^(?:diff |-- \n\d|Index: )", body)[0])
         if reverse:
             lines = [{"+": "-", "-": "+"}.get(line[:1], line[:1]) + line[1:] for line in lines]
         names = dict.fromkeys(name.partition("\t")[0].strip('" ') for name in (old, new))

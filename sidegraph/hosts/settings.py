@@ -18,7 +18,7 @@ _OUR_TABLE = r"(?m)(^\r?\n)?^\[{}\.sidegraph[].].*(\r?\n[^[\r\n].*)*(\r?\n)?"
 def parse(name: str, text: str) -> Payload:
     try:
         settings = tomllib.loads(text) if name.endswith(".toml") else jsonc.loads(text)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise ValueError(f"it is not valid {'TOML' if name.endswith('.toml') else 'JSON'} ({error})") from None
     if not isinstance(settings, dict):
         raise ValueError("it is not a JSON object")

@@ -50,7 +50,9 @@ def running(event: Event, given: Payload, output: str, folder_argument: str = ""
 def result_text(result: object) -> str:
     """Return the text that a tool gave, as one string or in blocks, whether or not an object wraps them."""
     blocks = result.get("content") if isinstance(result, dict) else result
-    return "\n".join(block.get("text", "") for block in blocks) if isinstance(blocks, list) else str(blocks or "")
+    if not isinstance(blocks, list):
+        return str(blocks or "")
+    return "\n".join(text_field(block, "text") if isinstance(block, dict) else str(block) for block in blocks)
 
 
 def read_range(path: str, first: object, last: object) -> Touch:

@@ -13,6 +13,7 @@ from sidegraph.hosts.touch import Locate, Span, Touch, everything, writing
 
 _MOST_WORDS = 100_000
 _LONGEST_WORD = 1 << 20
+_LONGEST_GLOB = 500  # `iglob` recurses for each folder, and takes quadratic time on brackets.
 _MOST_READS = 200
 _MOST_NESTING = 6
 _MOST_PASSES = 300
@@ -267,7 +268,7 @@ class _Shell:
     def _matches(self, pattern: str) -> list[str]:
         from glob import iglob
 
-        if "\0" in self.folder + pattern:
+        if "\0" in self.folder + pattern or len(pattern) > _LONGEST_GLOB:
             return []
         return sorted(islice(iglob(native(pattern), root_dir=self.folder, recursive=True), _MOST_WORDS))
 
