@@ -5,6 +5,7 @@ from typing import TypedDict
 
 from sidegraph.domains import areas, lenses
 from sidegraph.domains.membership import Membership, Node
+from sidegraph.index import product
 from sidegraph.index.commits import Log
 from sidegraph.index.domains import Domain, domains
 from sidegraph.index.reader import Index
@@ -109,6 +110,8 @@ def _notes(membership: Membership, *, suggested: bool) -> list[str]:
         notes.append("No domain is named yet, so these areas are guesses. `sidegraph domains suggest` describes them.")
     if outside := len(membership.product) - len(membership.owners):
         notes.append(f"In no {'area' if suggested else 'domain'}: {count(outside, 'source file')}.")
+    if aside := len(product.product(membership.graph, ("",))) - len(membership.product):
+        notes.append(f"Left out as tests, examples, docs or vendored code: {count(aside, 'source file')}.")
     return notes
 
 

@@ -35,7 +35,9 @@ class Membership:
         self.index = index
         self.domains = known
         self.graph = index.current_graph()
-        self.product = product.product(self.graph)
+        stems = (globs.stem(pattern) for domain in known.values() for pattern in domain.own)
+        named = tuple(f"{stem}/" for stem in stems if stem and product.is_aside(f"{stem}/"))
+        self.product = product.product(self.graph, named)
         self.depth = dict(self._in_tree_order())
         """How deep each domain lies, by slug, each before those below it."""
         self.files = {slug: set(filter(known[slug].covers, self.product)) for slug in self.depth}

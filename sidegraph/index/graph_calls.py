@@ -5,6 +5,7 @@ from typing import NamedTuple
 from sidegraph.database import Database
 from sidegraph.graph.facts import Call, Symbol
 from sidegraph.index.graph_binding import Binder, SourceFile
+from sidegraph.model.text import count
 
 _CONSTRUCTORS = ("__init__", "constructor", "__construct", "initialize", "init")
 
@@ -25,6 +26,13 @@ class Calls(NamedTuple):
     """The resolved ones first."""
     complete: bool
     """False if the effort ran out."""
+    unbound: int = 0
+    """How many calls of the same name lead to no symbol that is known, and so may be further callers."""
+
+    def caveats(self) -> list[str]:
+        """Return why there may be more callers."""
+        unknown = f"{count(self.unbound, 'more call')} of this name could not be traced, and may lead here."
+        return [unknown] if self.unbound else []
 
 
 def callers(db: Database, path: str, name: str, effort: int) -> Calls:
@@ -34,12 +42,14 @@ def callers(db: Database, path: str, name: str, effort: int) -> Calls:
     known_as = [one.rpartition(".")[2] for one in reversed(meant)]
     known_as += [exported for exported, local in target.exports if local in meant]
     paths = list(dict.fromkeys(found for known in known_as for found in _calling(db, target, known, effort)))
-    edges = []
+    edges, unbound = [], 0
     for source in map(binder.source, paths if effort < 0 else paths[:effort]):
         aliases = {alias for alias, taken in source.imported.items() if any(to.name in (*known_as, "") for to in taken)}
         for call in source.calls({*known_as, *aliases}):
-            edges += [edge for edge in _edges(binder, source, call) if edge.to == path and edge.callee.name in meant]
-    return Calls(_ordered(edges), effort < 0 or len(paths) <= effort)
+            bound = _edges(binder, source, call)
+            edges += [edge for edge in bound if edge.to == path and edge.callee.name in meant]
+            unbound += not bound and call.name in known_as
+    return Calls(_ordered(edges), effort < 0 or len(paths) <= effort, unbound)
 
 
 def callees(db: Database, path: str, name: str, effort: int) -> Calls:

@@ -20,10 +20,10 @@ _FOREIGN_AT_ROOT = re.compile(
 )
 
 
-def product(graph: Graph) -> dict[str, File]:
-    """Return the hand-written source files that make up the product, by path."""
-    files = sorted(graph.files())
-    return {f.path: f for f in files if f.language != "markdown" and not f.skipped and not is_aside(f.path)}
+def product(graph: Graph, kept: tuple[str, ...] = ()) -> dict[str, File]:
+    """Return the hand-written source files that make up the product, by path. Those in a `kept` folder always do."""
+    files = (file for file in sorted(graph.files()) if file.language != "markdown" and not file.skipped)
+    return {file.path: file for file in files if file.path.startswith(kept) or not is_aside(file.path)}
 
 
 def links(graph: Graph, files: dict[str, File]) -> set[tuple[str, str]]:

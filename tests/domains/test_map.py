@@ -134,3 +134,11 @@ def test_hostile_titles_leave_no_syntax_in_mermaid(shop):
         (line,) = (line for line in drawn.splitlines() if "img" in line)
         assert re.fullmatch(r'  \w+\["(?:[^\W_]|[ ,/-]|#\d+;|<br>)+"\]', line)
         assert "direction LR" not in line
+
+
+def test_a_folder_that_a_domain_names_is_on_the_map_whatever_it_is_called(app):
+    app.commit({"app/test/client.py": BODY})
+    app.propose(domain("client", "app/test/**"))
+    found = app.json("map")
+    assert by_slug(found["nodes"])["client"]["files"] == 1
+    assert "Left out as tests, examples, docs or vendored code: 4 source files." in found["notes"]

@@ -118,7 +118,7 @@ def test_go(tmp_path):
 def test_limited_effort_looks_at_importers_first_and_says_so(tmp_path):
     files = {f"a{number}.py": "thing.run()" for number in range(5)}
     graph = build(tmp_path, files | {"lib.py": "def run(): pass", "z.py": "from lib import run\nrun()"})
-    edges, complete = graph.callers("lib.py", "run", effort=2)
+    edges, complete, _ = graph.callers("lib.py", "run", effort=2)
     assert ([edge.path for edge in edges], complete) == (["z.py"], False)
     assert graph.callers("lib.py", "run", effort=6).complete
 

@@ -60,3 +60,11 @@ def test_databases_of_other_versions_go_after_a_week(shop):
         os.utime(path, (0, 0))
     shop.run("graph", "imports")
     assert [path for path in (*old, recent, foreign) if path.exists()] == [recent, foreign]
+
+
+def test_calls_that_cannot_be_traced_are_counted(shop):
+    shop.write(
+        {"shop/bill.py": "class Bill:\n    def total(self): ...\n", "show.py": "def show(it):\n    it.total()\n"}
+    )
+    said = shop.run("graph", "callers", "Bill.total").stdout
+    assert said == "No callers were found.\n1 more call of this name could not be traced, and may lead here.\n"

@@ -67,7 +67,9 @@ def callers(target: str, as_json: bool) -> None:
         located, notes = _located(index, target)
         graph = index.current_graph()
         named = dict.fromkeys((each.path, each.symbol) for each in located if each.symbol)
-        calls = [edge for path, name in named for edge in graph.callers(path, name).edges]
+        found = [graph.callers(path, name) for path, name in named]
+        calls = [edge for each in found for edge in each.edges]
+        notes += [caveat for each in found for caveat in each.caveats()]
         paths = [each.path for each in located if not each.symbol]
         edges = graph.imports(kinds=INSIDE) if paths else []
     edges = [edge for edge in edges if _under(edge.to, paths) and not _under(edge.path, paths)]

@@ -71,7 +71,7 @@ class SymbolKind(FileKind):
             "Members": (each.name for each in graph.symbols(path) if each.name.startswith(f"{name}.")),
             "Callers": (label(edge.path, edge.caller) + doubt(edge.kind) for edge in callers.edges),
             "Callees": (label(edge.to, edge.callee.name) + doubt(edge.kind) for edge in callees.edges),
-            "There may be more calls": [] if is_whole else ["`sidegraph graph callers` finds them all."],
+            "There may be more calls": callers.caveats() if is_whole else ["`sidegraph graph callers` looks further."],
         }
 
     def create(self, index: Index, target: Target) -> Anchor:
