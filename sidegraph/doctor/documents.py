@@ -9,7 +9,7 @@ from sidegraph.doctor.finding import Finding, name_of
 from sidegraph.errors import SidegraphError
 from sidegraph.importing.apply import documents_of
 from sidegraph.importing.documents.discovery import suffix_of
-from sidegraph.importing.run import changed_documents
+from sidegraph.importing.run import changed_contracts, changed_documents
 from sidegraph.importing.sources import Sources
 from sidegraph.index.reader import Index
 from sidegraph.model.records import Origin, Record
@@ -24,6 +24,9 @@ def outdated(index: Index) -> Iterator[Finding]:
         message = f"{path} has changed since it was imported as {inline(record['title'], 80)!r}."
         step = f"`sidegraph import {shlex.quote(path)}` supersedes the record."
         yield Finding("document", message, step, record["id"])
+    for record in changed_contracts(index):
+        message = f"{name_of(record)} no longer covers the same modules as its import-linter contract."
+        yield Finding("document", message, "`sidegraph import` proposes a successor.", record["id"])
     gone = []
     for record, origin in _with_origins(documents_of(index.records.find(imported=True, statuses=OPEN))):
         path = origin["path"]

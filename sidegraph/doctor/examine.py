@@ -28,7 +28,7 @@ def examine(index: Index) -> list[Finding]:
     for record in troubled(index):
         findings += _of_record(record)
     findings += _covering_nothing(index)
-    if index.records.ids(imported=True):
+    if index.records.ids(imported=True) or index.records.ids(has_rule=True):
         from sidegraph.doctor import documents
 
         findings += documents.outdated(index)

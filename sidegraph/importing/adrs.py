@@ -3,6 +3,7 @@
 import contextlib
 import json
 import posixpath
+import string
 from collections.abc import Collection
 from functools import cache, partial
 from typing import Any
@@ -16,19 +17,27 @@ from sidegraph.index.reader import Index
 from sidegraph.model.anchor import Anchor
 from sidegraph.model.records import Origin, StoredRecord
 from sidegraph.model.terms import DECISIONS, Status
+from sidegraph.model.text import count, inline
 
-_LONGEST_FIELD = 16_000  # Characters, so that any script fits in 64 KiB. The record's `document` keeps the rest.
+_FIELD_BYTES = 60_000  # A field holds 64 KiB, and masking a secret may lengthen it.
+_WORD_CHARACTERS = string.ascii_letters + string.digits + string.punctuation
 
 
-def document_items(index: Index, documents: Documents, paths: Collection[str]) -> list[Item]:
-    """Return an item for each record in these files."""
+def document_items(index: Index, documents: Documents, paths: Collection[str], notes: list[str]) -> list[Item]:
+    """Return an item for each record in these files. What a new record has no room for is added to `notes`."""
     wanted = [adr for adr in documents.records.values() if adr.path in paths]
     anchors = cache(partial(DocumentAnchors, index, documents))  # It reads all the code, so it waits until needed.
     added = _first_committed(index, [adr.path for adr in wanted if not adr.date])
 
     def anchors_of(adr: Adr) -> list[Anchor]:
         if adr.document:
-            return anchors().of(adr)
+            found, left_out = anchors().of(adr)
+            if left_out:
+                notes.append(
+                    f"{inline(adr.key, 200)} concerns {count(left_out, 'more place')} than its record is anchored to. "
+                    "`sidegraph anchor` can add a folder or a glob."
+                )
+            return found
         return [anchor for target in _strings(adr.exported.get("anchors")) for anchor in anchors_on(index, target)]
 
     items = []
@@ -38,7 +47,9 @@ def document_items(index: Index, documents: Documents, paths: Collection[str]) -
         origin: Origin = {"path": adr.path, "digest": adr.digest, "status": own, "stated": adr.stated.words}
         if adr.entry:
             origin["entry"] = adr.entry
-        texts = {name: _clipped(text) if adr.document else text for name, text in adr.texts.items()}
+        texts = {name: _clipped(text, adr.path) if adr.document else text for name, text in adr.texts.items()}
+        if cut := [name for name in texts if texts[name] != adr.texts[name]]:
+            notes.append(f"In {inline(adr.key, 200)}, the record has room only for the start of: {', '.join(cut)}.")
         fields: StoredRecord = {
             "kind": "adr",
             "title": adr.title[:500],
@@ -95,8 +106,12 @@ def _first_committed(index: Index, paths: Collection[str]) -> dict[str, str]:
     return days
 
 
-def _clipped(text: str) -> str:
-    return text if len(text) <= _LONGEST_FIELD else f"{text[:_LONGEST_FIELD]}…"
+def _clipped(text: str, path: str) -> str:
+    """Return what fits a field, with a pointer to the rest. Half a word may be half a secret, which no scan knows."""
+    if len(text.encode()) <= _FIELD_BYTES:
+        return text
+    start = text.encode()[:_FIELD_BYTES].decode(errors="ignore").rstrip(_WORD_CHARACTERS)
+    return f"{start}… (This is only the start. The rest is in {path}.)"
 
 
 def _strings(value: object) -> list[str]:

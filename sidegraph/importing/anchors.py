@@ -107,15 +107,18 @@ class DocumentAnchors:
         self._graph, self._anchor_at = index.current_graph(), cache(partial(anchor_at, index))
         self._cited = self._citing(Names(adr for adr in documents.records.values() if not adr.plan))
 
-    def of(self, adr: Adr) -> list[Anchor]:
-        return list(map(self._anchor_at, dict.fromkeys([*self._named_by(adr), *self._cited.get(adr.key, ())])))
+    def of(self, adr: Adr) -> tuple[list[Anchor], int]:
+        """Return a document's anchors, and how many places there was no room for."""
+        named, citing = self._named_by(adr), self._cited.get(adr.key, [])
+        kept = dict.fromkeys([*named[:MOST_NAMED], *citing[:MOST_CITING]])
+        return list(map(self._anchor_at, kept)), len({*named, *citing}) - len(kept)
 
     def _named_by(self, adr: Adr) -> list[Target]:
         """Return the code that it names, the decision's first, without what only a rejected option names."""
         written = Counter(mentions(f"{adr.texts['choice']}\n{adr.document}"))
         rejected = Counter(mentions(adr.texts["rejected"]))
         found = [mention for mention, times in written.items() if times > rejected[mention]]
-        return self._code.targets(adr.path, found)[:MOST_NAMED]
+        return self._code.targets(adr.path, found)
 
     def _citing(self, names: Names) -> dict[str, list[Target]]:
         """Return the code whose comments cite a record, by the key of that record."""
@@ -125,7 +128,7 @@ class DocumentAnchors:
                 if not suffix_of(path) and (cited := names.find(Reference("", citation[0]), path)):
                     targets[cited].append(_target(path, self._commented(path, marker.line)))
         return {
-            cited: sorted(dict.fromkeys(found), key=lambda target: bool(_TEST.search(target.path)))[:MOST_CITING]
+            cited: sorted(dict.fromkeys(found), key=lambda target: bool(_TEST.search(target.path)))
             for cited, found in targets.items()
         }
 

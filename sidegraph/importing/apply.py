@@ -20,6 +20,7 @@ from sidegraph.triggers.vetting import proven
 from sidegraph.writes import gate, rule_drafts
 from sidegraph.writes.composing import with_ancestors
 from sidegraph.writes.doubts import refuse_doubtful
+from sidegraph.writes.trigger_watches import with_trigger_watches
 
 STATUS_OF: dict[str, Status] = {
     "accepted": "accepted",
@@ -155,6 +156,7 @@ class ImportPlan:
             fields |= rule_drafts.fields(self.index, rule, [])
         if (when := item.fields.get("when")) and item.status in OPEN:
             fields["when"] = [proven(self.index, trigger) for trigger in (when if isinstance(when, list) else [when])]
+            fields = with_trigger_watches(self.index, fields)
         record_id, body = new = gate.new_record(self.index, self._by | {"kind": "import"}, fields)
         if rule:
             vet(self.index, {**body, "id": record_id})

@@ -22,7 +22,7 @@ from sidegraph.importing.pypi_store import is_pypi_store, pypi_items
 from sidegraph.importing.sources import Sources
 from sidegraph.index.reader import Index
 from sidegraph.model.paths import STORE
-from sidegraph.model.records import Actor, Json, Record, title_of
+from sidegraph.model.records import Actor, Draft, Json, Record, title_of
 from sidegraph.model.state import RecordState
 from sidegraph.model.terms import OPEN
 from sidegraph.model.text import count, inline
@@ -70,7 +70,8 @@ def import_paths(
     sources.other_files = [path for path in sources.other_files if not path.startswith(code)]
     merged = nested_store.merge(index, sorted({*folders.values()}), trusted=trusted, dry_run=dry_run)
     documents = read_documents(sources.neighbours | sources.texts, sources.named, accept_unstated, sources.metadata)
-    items = document_items(index, documents, sources.texts)
+    cuts: list[str] = []
+    items = document_items(index, documents, sources.texts, cuts)
     reading = read_files(index, sources.instructions)
     faults = _skips(sources.unreadable | reading.unreadable)
     for store in dict.fromkeys(sources.stores):
@@ -93,7 +94,7 @@ def import_paths(
     notes = _summary(Counter(record["status"] for record in records + rules), unchanged + known, dry_run)
     notes += advice
     faults += merged.problems + plan.problems + instructions.problems + refused
-    problems = [*faults, *_remarks(sources, documents), *index.problems()]
+    problems = [*faults, *_remarks(sources, documents), *cuts, *index.problems()]
     lines = [_line(record, "no document") for record in records] + [_line(rule, "import contract") for rule in rules]
     text = "\n".join([*lines, *problems, *notes])
     is_empty = not (items or rules or known or folders or reading.instructions)
@@ -111,6 +112,17 @@ def changed_documents(index: Index) -> list[Record]:
     return [record for record, origin in found if _has_changed(record, sources, entries.get(origin["path"]))]
 
 
+def changed_contracts(index: Index) -> list[Record]:
+    """Return the imported rules whose contract gives another one today, as when a wildcard matches a new module."""
+    drafts = [draft for name in contracts.NAMES for draft in contracts.read(index, name)[0]]
+    return index.records.get_many(old for draft in _unknown(index, drafts) for old in draft["supersedes"])
+
+
+def _unknown(index: Index, drafts: list[Draft]) -> list[Draft]:
+    stored = [record for record in index.records.find(has_rule=True) if record["status"] != "superseded"]
+    return [draft for draft in drafts if all(record["rule"] != draft["rule"] for record in stored)]
+
+
 def _given(index: Index, paths: Sequence[str]) -> list[str]:
     given = [os.path.join(index.workspace.cwd, path) for path in paths]
     if not given:
@@ -126,8 +138,7 @@ def _import_contracts(index: Index, by: Actor, paths: list[str], dry_run: bool) 
     read = [contracts.read(index, path) for path in paths]
     drafts = [draft for found, _ in read for draft in found]
     problems = [problem for _, found in read for problem in found]
-    stored = [record for record in index.records.find(has_rule=True) if record["status"] != "superseded"]
-    new = [draft for draft in drafts if all(record["rule"] != draft["rule"] for record in stored)]
+    new = _unknown(index, drafts)
     if dry_run or not new:
         shown: dict[str, object] = {"id": None, "status": "proposed", "origin": None, "anchors": []}
         return [{**draft, **shown} for draft in new], len(drafts) - len(new), problems

@@ -97,6 +97,11 @@ class Records:
             by_wording |= dict.fromkeys(json.loads(wordings), found.setdefault(record_id, json.loads(text)))
         self._add_anchors(found)
         self._add_evidence(by_wording)
+        for record in found.values():
+            if record.get("when"):
+                from sidegraph.index.trigger_places import follow
+
+                follow(self._db, record["id"], record["when"])
         if self._storage.public:
             from sidegraph.index.masking import masked
 

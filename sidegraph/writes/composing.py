@@ -17,6 +17,7 @@ from sidegraph.model.text import inline
 from sidegraph.model.triggers import Trigger
 from sidegraph.writes import anchoring, gate
 from sidegraph.writes.anchoring import Carried
+from sidegraph.writes.trigger_watches import with_trigger_watches
 
 
 class Composed(NamedTuple):
@@ -83,6 +84,7 @@ class Composer:
 
             paths = [each.chosen["path"] for each in anchors if each.chosen]
             fields["when"] = [proven(index, trigger, paths) for trigger in when]
+            fields = fields if scope == "global" else with_trigger_watches(index, fields)
         return Composed(gate.new_record(index, self._by, fields, scope, self._copies), scope, anchors)
 
     def _anchors_for(self, targets: Sequence[str]) -> list[Carried]:
@@ -107,9 +109,11 @@ def with_ancestors(index: Index, predecessors: Collection[str]) -> list[str]:
 
 def _inherited_triggers(draft: Draft, earlier: list[Record]) -> list[Trigger]:
     """Return the triggers of a successor that says neither where nor when: it speaks as its predecessors did."""
-    if "anchors" in draft or "rule" in draft or any(old["repo_wide"] for old in earlier):
+    if not earlier or "anchors" in draft or "rule" in draft or any(old["repo_wide"] for old in earlier):
         return []
-    return list({digest(trigger): trigger for old in earlier for trigger in old.get("when", ())}.values())
+    from sidegraph.rules.registry import triggers_of
+
+    return list({digest(trigger): trigger for old in earlier for trigger in triggers_of(old)}.values())
 
 
 def _check_scope(index: Index, draft: Draft, scope: Scope, earlier: list[Record], supported: list[Record]) -> None:

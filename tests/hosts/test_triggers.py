@@ -319,11 +319,11 @@ def test_a_command_that_meets_no_cue_loads_no_database(shop, chat):
     assert not {"sqlite3", "subprocess", "sidegraph.triggers"} & set(loaded)
 
 
-def test_doctor_names_a_trigger_whose_folder_has_moved_and_not_one_that_is_yet_to_come(shop):
+def test_doctor_names_a_trigger_whose_folder_is_gone_and_not_one_that_is_yet_to_come(shop):
     moved = shop.add("No print", when=[{"writes": "print($$$)", "language": "python", "in": ["shop/**"]}])
     shop.add("Generate", when=[{"changes": ["proto/**"], "then": "make generate"}])
     shop.commit()
-    shop.git("mv", "shop", "store")
+    shop.git("rm", "-qr", "shop")
     findings = shop.json("doctor", code=1)["findings"]
     assert [(each["record"], "shop has moved" in each["message"]) for each in findings] == [(moved, True)]
 
@@ -367,3 +367,30 @@ def test_what_a_script_did_to_the_store_is_told_once_at_the_stop(shop, chat):
     assert stop(chat) == ""
     shop.run("doctor", "--fix", code=None)
     assert shop.titles("list") == ["Kept"]
+
+
+@pytest.mark.parametrize("is_committed", [True, False])
+def test_the_paths_of_triggers_follow_a_move(shop, chat, is_committed):
+    shop.commit({"shop/tests/test_pay.py": "def test_pay():\n    assert True\n"})
+    naive = shop.add("Naive", when=[UTCNOW | {"in": ["shop/**", "!shop/tests/**"]}])
+    owed = shop.add("Generate", when=[GENERATE])
+    shop.commit()
+    chat.start()
+    shop.git("mv", "shop", "store")
+    if is_committed:
+        shop.commit({"store/pay.py": shop.read("store/pay.py").replace("def refund", "def repay")})
+    assert "Naive" in denial(write(chat, "store/clock.py"))
+    assert write(chat, "store/tests/test_clock.py") == {}
+    run(chat, "sed -i.old s/record.credit/credit/ store/pay.py && rm store/pay.py.old")
+    assert titles(stop(chat)) == ["Generate"]
+    assert shop.show(naive)["when"][0]["in"] == ["store/**", "!store/tests/**"]
+    assert "cannot fire" not in shop.run("doctor", code=None).output
+    edited = shop.json("edit", owed, "--title", "Reworded")["records"][0]
+    assert edited["when"][0]["changes"] == ["**/*.proto", f"store/pay.py::{'repay' if is_committed else 'refund'}"]
+
+
+def test_the_successor_of_a_pattern_rule_speaks_when_that_did_and_nowhere_else(shop, chat):
+    old = shop.add("Rule", kind="constraint", rule={"type": "pattern", **UTCNOW, "in": ["shop/**"]})
+    new = shop.propose({"kind": "gotcha", "title": "Softer", "choice": "Mind it.", "supersedes": [old]})["records"][0]
+    assert not new["repo_wide"] and write(chat, "elsewhere.py") == {}
+    assert "Softer" in denial(write(chat, "shop/clock.py"))

@@ -195,7 +195,9 @@ def test_bad_files_are_named_and_stop_nothing(shop, tmp_path):
     (shop.path / "docs/adr/0004-link.md").symlink_to(tmp_path / "outside.md")
     (shop.path / "away").symlink_to(tmp_path)
     done = shop.json("import", code=1)
-    for problem, cause in zip(done["problems"], ["UTF-8", "a link", "over the limit", "not Markdown"], strict=True):
+    for problem, cause in zip(
+        done["problems"], ["UTF-8", "a link", "over the limit", "not Markdown", "room only"], strict=True
+    ):
         assert cause in problem
     assert shop.titles("search", "quokka") == ["Long"]
     assert len(shop.run("search", "quokka").stdout) < 2000
@@ -255,3 +257,16 @@ def test_a_damaged_pypi_store_gives_the_rest(shop, tmp_path):
     assert (len(done["records"]), len(done["problems"])) == (21, 2)
     (store / "format").write_text("sidegraph-store 3.0.0\n")
     assert "format" in shop.run("import", store, code=1).stderr
+
+
+def test_what_a_record_has_no_room_for_is_said(shop):
+    files = {f"shop/part{n}.py": "" for n in range(14)}
+    long, longer = "Long. " * 5000 + "The end.", "Longer. " * 9000 + " ".join(f"`{path}`" for path in files)
+    shop.commit({**files, ONE: adr("Long", decision=long), TWO: adr("Longer", decision=longer)})
+    answer = shop.json("import")
+    assert {record["title"]: record["choice"][-40:].rpartition(" ")[2] for record in answer["records"]} == {
+        "Long": "end.",
+        "Longer": f"{TWO}.)",
+    }
+    cut, unanchored = answer["problems"]
+    assert f"{TWO}, the record has room only for the start of: choice" in cut and "2 more places" in unanchored

@@ -130,3 +130,17 @@ def test_import_gives_drafts_once_and_a_changed_contract_replaces_its_rule(app):
         app.run("ratify", "--all")
         app.run("import", "pyproject.toml")
         assert [record["id"] for record in app.json("list")["records"]] == [draft["id"]]
+
+
+def test_doctor_says_when_a_contract_covers_a_module_that_its_rule_does_not(repo):
+    contract = "name = Apart\ntype = forbidden\nsource_modules = app.*.models\nforbidden_modules = app.web\n"
+    settings = f"[importlinter]\nroot_package = app\n[importlinter:contract:apart]\n{contract}"
+    repo.commit({".importlinter": settings, "app/web.py": "", "app/pay/models.py": ""})
+    repo.run("import")
+    repo.run("ratify", "--all")
+    assert "contract" not in repo.run("doctor", code=None).output
+    repo.commit({"app/mail/models.py": "import app.web\n"})
+    assert "no longer covers the same modules" in repo.run("doctor", code=1).output
+    repo.run("import")
+    repo.run("ratify", "--all")
+    assert "app/mail/models.py" in repo.run("check", code=1).output

@@ -19,6 +19,7 @@ from sidegraph.model.terms import OPEN
 from sidegraph.model.text import count, inline
 from sidegraph.writes import gate
 from sidegraph.writes.composing import with_ancestors
+from sidegraph.writes.trigger_watches import with_trigger_watches
 
 _LONGEST_TITLE = 140
 _ALIKE = 0.5  # The share of words that an edit keeps.
@@ -49,7 +50,7 @@ class InstructionPlan:
         for done, instruction in enumerate(new):
             self._index.workspace.progress("Importing", done, len(new))
             try:
-                fields = self._fields(instruction, earlier.get(instruction.digest))
+                fields = with_trigger_watches(self._index, self._fields(instruction, earlier.get(instruction.digest)))
                 self._records.append(gate.new_record(self._index, self._by | {"kind": "import"}, fields))
             except SidegraphError as error:
                 self.problems.append(f"Skipped {inline(instruction.path, 200)}:{instruction.passage.line}: {error}")
