@@ -127,7 +127,10 @@ def test_every_verdict_is_on_the_record_on_show_and_every_undo_on_the_one_that_i
         each for each in verdicts if each["on"] != each["shown"] or (each["unasked"] and each["shownFor"] < 300)
     ] == []
     assert [each for each in seen["written"] if each["sent"] != each["shown"]] == []
-    assert stored(shop) == claimed(seen["messages"])
+    standing, told = stored(shop), claimed(seen["messages"])
+    for title in seen["replacing"]:  # The edit of a record in force is itself a verdict.
+        del standing[title, "accept"], told[title, "accept"]
+    assert standing == told
     shown = {each["title"] for each in verdicts} | {each["shown"][0] for each in seen["written"]}
-    assert {title for title, _ in stored(shop)} <= shown
+    assert {title for title, _ in standing} <= shown
     print(Counter(re.sub(r"\d|“.*", "", each)[:40] for each in seen["messages"]))

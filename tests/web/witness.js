@@ -1,6 +1,6 @@
 // Notes what a person in front of the page would see: each message, and what was on show when an action is sent.
 
-window.seen = { messages: [], verdicts: [], written: [] };
+window.seen = { messages: [], verdicts: [], written: [], replacing: [] };
 let onShow = { ids: [] };
 window.idsOnShow = () => onShow.ids;
 let afterAction = false;
@@ -24,7 +24,7 @@ addEventListener("click", ({ target }) => target.closest("aside") && asked());
 
 const send = window.fetch;
 window.fetch = (call, request) => {
-  const { id, ids = [id], dropped = [], draft, hold } = JSON.parse(request.body);
+  const { id, ids = [id], dropped = [], draft, changes, hold } = JSON.parse(request.body);
   if (["accept", "drop", "decide_section"].includes(call)) {
     const unticked = all(".instructions > li:has(input:not(:checked))").map(idOf);
     const shown = [onShow.ids, call === "decide_section" && all("dialog[open]").length ? onShow.ids : unticked];
@@ -32,6 +32,7 @@ window.fetch = (call, request) => {
     window.seen.verdicts.push({ on: [ids, dropped], shown, title, unasked, shownFor: performance.now() - since });
     afterAction = true;
   }
+  if (call === "edit" && !hold) window.seen.replacing.push(changes.title);
   if (call === "add") {
     const [title, tick] = all(".title-field input, .tick input");
     window.seen.written.push({ sent: [draft.title, hold], shown: [title.value, tick.checked] });

@@ -50,7 +50,8 @@ export function place(anchor, ...controls) {
       anchor.split &&
       h("details", h("summary.aside", "Against the code before the split"), diff(anchor)),
     ["glob", "package"].includes(anchor.kind) && !given.exported && coverage(anchor.path),
-    moved && h("p.aside", `${anchor.split ? "Split" : anchor.guessed ? "Guessed" : "Followed"} from ${recordedLabel(anchor)}`),
+    moved &&
+      h("p.aside", `${anchor.split ? "Split" : anchor.guessed ? "Guessed" : "Followed"} from ${recordedLabel(anchor)}`),
   );
 }
 

@@ -24,9 +24,7 @@ export async function fileView(path, wantedLine) {
   const lines = [...numbered(texts, 1, styleOf).children];
   const annotated = h("div.annotated");
   const annotate = margin(annotated, lines);
-  // Open, the commits would push the first record's code down, or on a phone all of the code.
-  const open = placed.every((stretch) => stretch.line > SHORT) && innerWidth > 1200;
-  annotate([...placed.map((stretch) => [stretch.line, notes(stretch)]), [1, commitsOn(path, { open })]]);
+  annotate([...placed.map((stretch) => [stretch.line, notes(stretch)]), [1, commitsOn(path, { open: false })]]);
   const picker = given.exported ? null : linePicker(file, annotated, lines, wantedLine);
 
   /** @param {Answers["file_syntax"]} syntax */
