@@ -24,8 +24,8 @@ from sidegraph.writes.anchoring import anchor_at, anchors_for
 Mention = tuple[str, str, str]
 """A code span, a link's target and a bare path, of which one is filled in."""
 
-MOST_NAMED = 12
-MOST_CITING = 40
+_MOST_NAMED = 12
+_MOST_CITING = 40
 _WIDEST_FOLDER = 100
 _FENCED = re.compile(r"^[ \t]*(```|~~~).*?^[ \t]*\1", re.S | re.M)
 _MENTION = re.compile(
@@ -110,7 +110,7 @@ class DocumentAnchors:
     def of(self, adr: Adr) -> tuple[list[Anchor], int]:
         """Return a document's anchors, and how many places there was no room for."""
         named, citing = self._named_by(adr), self._cited.get(adr.key, [])
-        kept = dict.fromkeys([*named[:MOST_NAMED], *citing[:MOST_CITING]])
+        kept = dict.fromkeys([*named[:_MOST_NAMED], *citing[:_MOST_CITING]])
         return list(map(self._anchor_at, kept)), len({*named, *citing}) - len(kept)
 
     def _named_by(self, adr: Adr) -> list[Target]:

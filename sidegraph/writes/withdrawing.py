@@ -39,7 +39,8 @@ def withdraw(index: Index, ids: Collection[str]) -> None:
     while more := (_parts(index, ids) & promoted) - ids:
         ids |= more
     files = _files(index, ids)
-    index.workspace.git.run("update-index", "--force-remove", "--", *files)
+    if files and (staged := index.workspace.git.fields("ls-files", "-z", "--", *files)):
+        index.workspace.git.run("update-index", "--force-remove", "--", *staged)
     for file in files:
         Path(index.workspace.root, file).unlink(missing_ok=True)
     for draft in ids:

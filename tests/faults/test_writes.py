@@ -56,7 +56,13 @@ COMMANDS = {
     "fix": "doctor --fix",
     "import": "import docs/adr",
     "trigger": NEW + " --when-runs deploy --anchor shop/pay.py:6-7 --anchor **/*.md --anchor package:httpx",
+    "key": NEW + " --anchor ci.yml::jobs.test --when-writes print($$$) --when-language python",
     "instructions": "import CLAUDE.md",
+    "merged-store": "import merged/.sidegraph",
+    "withdraw": "ratify --drop {Promoted}",
+    "reword-promoted": "edit {Promoted} --title Public",
+    "other-hosts": "init --no-hooks --host copilot --host gemini --host opencode --host cursor",
+    "unwire": "init --remove",
     "opt-out": "retire {Shared} --reason Elsewhere",
     "export-rules": "export rules --host cursor",
     "export-adr": "export adr out",
@@ -64,7 +70,12 @@ COMMANDS = {
     "export-block": "export agents-md",
     "init": "init --host claude-code --ratify-policy auto-all",
 }
-UNFINISHED = {"purge": {"unpurged"}, "fix": {"edited", "damaged", "orphan"}, "import": {"orphan"}}
+UNFINISHED = {
+    "purge": {"unpurged"},
+    "fix": {"edited", "damaged", "orphan"},
+    "import": {"orphan"},
+    "merged-store": {"orphan"},
+}
 FAULTS = ("killed", "full", "read-only")
 
 
@@ -78,6 +89,7 @@ class Bench:
         facts = [{"kind": "adr", "title": f"Batch {n}", "choice": "So", "facts": [f"Fact {n}"]} for n in range(2)]
         documents = {"docs/adr/0001-a.md": ADR.format(1, replaced), "docs/adr/0002-b.md": ADR.format(2, accepted)}
         documents["docs/adr/0003-c.md"] = ADR.format(3, "Deprecated")
+        documents["ci.yml"] = "jobs:\n  test: make\n"
         documents["CLAUDE.md"] = "# Rules\n\n- Never run `make wipe`.\n- Always round the sums in `shop/cart.py`.\n"
         repo.commit({**documents, "drafts.json": json.dumps(facts), "AGENTS.md": "# Ours\n", "shop/old.py": "X = 1\n"})
         repo.add("Plain", CHARGE)
@@ -91,6 +103,9 @@ class Bench:
         source = Repo.shop(folder / "source")
         source.add("Shared", "**/cart.py")
         shutil.copytree(source.path / ".sidegraph", repo.path / "vendor/.sidegraph")
+        source.add("Later", "shop/pay.py", supersedes=[source.add("Earlier", "shop/pay.py")])
+        source.run("retire", source.add("Ended"), "--reason", "Over")
+        shutil.move(source.path / ".sidegraph", folder / "merged")
         shutil.rmtree(source.path)
         repo.commit({".sidegraph/config.yaml": "include: [vendor]\n"})
         pay, cart = SHOP["shop/pay.py"].replace("def refund", "def repay"), SHOP["shop/cart.py"].replace("* item.", "+")
@@ -123,6 +138,12 @@ class Bench:
             stored[self.ids["Draft"]].write_bytes(self.start[stored[self.ids["Draft"]]].replace(b"Draft", b"Drift"))
             stored[self.ids["Moved"]].write_text("{")
             stored[self.ids["Leak"]].unlink()
+        if name == "merged-store":
+            shutil.copytree(self.folder / "merged", self.repo.path / "merged/.sidegraph", dirs_exist_ok=True)
+        if "{Promoted}" in COMMANDS[name]:
+            self.ids["Promoted"] = self.repo.json("promote", self.ids["Mine"])["records"][0]["id"]
+        if name == "unwire":
+            self.run("init")
         if name == "init":
             shutil.rmtree(self.repo.path / ".sidegraph/local")
         else:
@@ -144,7 +165,7 @@ class Bench:
                 record["title"],
                 record["status"],
                 record["locked"],
-                [(a["state"], a["recorded"]) for a in record["anchors"]],
+                [(a["state"], str(a["recorded"])) for a in record["anchors"]],
             )
             for record in warm[0]
         )

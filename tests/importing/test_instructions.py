@@ -320,3 +320,9 @@ def test_doctor_reports_what_changed_since_the_import(shop):
         "AGENTS.md has 1 instruction that changed or came since its import.",
         f"AGENTS.md no longer says 'Prefer small functions' ({second['id'][:8]}).",
     ]
+
+
+def test_an_instruction_is_anchored_on_every_file_that_it_names(shop):
+    files = {f"shop/made{n}.py": "" for n in range(14)}
+    shop.commit({**files, "AGENTS.md": f"- Never edit {', '.join(f'`{path}`' for path in files)}.\n"})
+    assert {anchor["path"] for anchor in shop.json("import")["records"][0]["anchors"]} == set(files)

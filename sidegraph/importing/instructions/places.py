@@ -4,7 +4,7 @@ import posixpath
 import re
 from functools import cache, partial
 
-from sidegraph.importing.anchors import MOST_NAMED, NamedCode, mentions
+from sidegraph.importing.anchors import NamedCode, mentions
 from sidegraph.importing.instructions.bans import untouchable
 from sidegraph.importing.instructions.files import folder_of
 from sidegraph.importing.instructions.reading import Instruction
@@ -28,7 +28,7 @@ class Places:
         text = _POINTER.sub("", instruction.passage.words.replace("](mdc:", "](/"))
         text = _PLAIN_CALL.sub(r"`\1`", text)
         found = [(self._near(instruction, code), link, bare) for code, link, bare in mentions(text)]
-        named = self._code.targets(instruction.path, found)[:MOST_NAMED]
+        named = self._code.targets(instruction.path, found)
         zones = [*instruction.scope, *self.protected(instruction)]
         return list(map(self._anchor_at, dict.fromkeys([*named, *map(self._target, zones)])))
 
