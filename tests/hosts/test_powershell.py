@@ -45,8 +45,15 @@ Set-Location shop; Remove-Item pay.py
 copy shop\cart.py shop\pay.py
 Move-Item -Path shop\cart.py -Destination shop\pay.py -Force
 ren shop\pay.py pay.txt
+$p = @{Path='shop\pay.py'; Value='x = 1'}; Set-Content @p
+$p = [ordered]@{ 'LiteralPath' = 'shop'; Recurse= $true; WhatIf =$false }; Remove-Item @P -Force
+$p = @{Path='notes.txt'}; $p.Path='shop\pay.py'; Set-Content @p x
+$p = @{}; $p['Destination']=Join-Path shop pay.py; $p += @{Force=$true}; Copy-Item shop\cart.py @p
+$p = 'shop\cart.py', 'shop\pay.py'; Copy-Item @p
+$p = @('rm', '-q', 'shop/pay.py'); git @p
 & git rm -q shop/pay.py 2>&1 | Out-Null""".splitlines(),
     "@'\nit's new\n'@ | Set-Content `\r\n  shop\\pay.py",
+    "$p = @{\r\n  Path = 'shop/cart.py',\r\n    'shop/pay.py'\r\n}\r\nClear-Content @p",
 ]
 HARMLESS = r"""Get-Content shop\pay.py 2>$null
 (gc shop\pay.py) -replace 'RETRIES = 3', 'RETRIES = 4' | Set-Content shop\pay.py
@@ -59,6 +66,9 @@ gci -Recurse -Filter *.pyc | Remove-Item
 gci -Recurse -Directory -Filter __pycache__ | Remove-Item -Recurse -Force
 gci -Recurse | Where-Object { $_.Name -eq '__pycache__' } | Remove-Item -Recurse
 Copy-Item shop\pay.py copy.txt
+$p = @{Path='shop\pay.py'; WhatIf=$true}; Remove-Item @p
+$p = @{Path='shop\pay.py'}; Set-Content @p -Path notes.txt x
+$p = @{Path='shop\pay.py'}; $p = 'notes.txt', 'shop\pay.py'; Set-Content @p
 Push-Location shop; Pop-Location; Set-Content pay.py x
 Set-Content notes.txt shop\pay.py
 gc .sidegraph\config.yaml > settings.txt""".splitlines()
@@ -75,7 +85,7 @@ def test_edits_of_guarded_code_are_denied_and_others_pass(recorded):
 
 
 @pytest.mark.skipif(not shutil.which("pwsh"), reason="PowerShell is not installed.")
-def test_powershell_agrees_on_which_lines_change_the_code(shop):
+def test_pwsh_agrees_on_which_lines_change_the_code(shop):
     reset = "git reset -q --hard; git clean -qfd shop"
     probe = "'kept:' + ((Test-Path shop/pay.py) -and [bool](Select-String card.debit shop/pay.py))"
     script = "".join(f"& {{\n{line}\n}} >$null; cd '{shop.path}'; {probe}; {reset}\n" for line in CHANGES + HARMLESS)
@@ -90,6 +100,7 @@ def test_the_store_is_never_written(recorded):
         "Add-Content .sidegraph/config.yaml 'ratify_policy: auto-all'",
         r"'ratify_policy: auto-all' >> .\.sidegraph\config.yaml",
         r'cmd /c "rd /s /q .sidegraph\records"',
+        "$p = @{Path='.sidegraph/config.yaml'}; Add-Content @p",
         r"cd .sidegraph; rd records -r -fo",
         r"[System.IO.File]::AppendAllText('.sidegraph\config.yaml', 'x')",
     ):

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Iterator
 from functools import lru_cache
 
 from sidegraph.hosts.shell import cmdlets
@@ -13,6 +14,8 @@ _LONGEST_LISTING = 2000
 _MOST_TEXTS = 1000
 _PATH = r"(?:[A-Za-z]:|[\w.~*$ -]+)(?:\\[\w.* -]{2,})+\\?"
 _PARAMETER = r"(?s)-([A-Za-z]+)(?::(.*))?"
+_ASSIGNED = r"""(?:\[.*\])?\$([^.\[]+)(?:[.\[]['"]?(\w+).*)?"""
+_FALSE = Value(("False",))
 
 
 @lru_cache(maxsize=1)  # An event and its touches are read from the same line.
@@ -32,7 +35,8 @@ def script_of(args: list[str]) -> str:
 class _Script:
     def __init__(self) -> None:
         self.lines: list[str] = []
-        self._variables = {"pwd": Value(("$PWD",)), "home": Value(("~",)), "null": Value()}
+        self._variables = {"pwd": Value(("$PWD",)), "home": Value(("~",)), "null": Value(), "false": _FALSE}
+        self._tables: dict[str, dict[str, Value]] = {}
 
     def run(self, tokens: list[Token]) -> Value:
         """Translate statements, and return what they give."""
@@ -40,14 +44,29 @@ class _Script:
 
     def _statement(self, tokens: list[Token]) -> Value:
         sign = tokens[1].text.lower() if tokens[1:] else ""
-        if sign not in ("=", "+=", "in") or not (variable := re.fullmatch(r"(?:\[.*\])?\$(.+)", tokens[0].text)):
+        if sign not in ("=", "+=", "in") or not (variable := re.fullmatch(_ASSIGNED, tokens[0].text)):
             return self._pipeline(tokens)
+        name, key = variable[1].lower(), variable[2]
+        earlier = self._tables.pop(name, {})
+        if key:
+            self._tables[name] = earlier | {_full_name(key): self._pipeline(tokens[2:])}
+            return Value()
+        if tokens[-1].text == "@{" or (tokens[-1].text == "{" and tokens[-2].text.endswith("]@")):
+            self._tables[name] = (earlier if sign == "+=" else {}) | dict(self._entries(tokens[-1]))
+            self._variables.pop(name, None)
+            return Value()
         value = self._pipeline(tokens[2:])
         is_known = sign != "+=" and len(value.listing) < _LONGEST_LISTING
-        self._variables[variable[1].lower()] = value if is_known else Value()
-        if variable[1].lower().startswith("env:"):
+        self._variables[name] = value if is_known else Value()
+        if name.startswith("env:"):
             self.lines.append(shlex.join(["export", f"{variable[1][4:]}={value.text}"]))
         return Value()
+
+    def _entries(self, table: Token) -> Iterator[tuple[str, Value]]:
+        """Yield a hash table's values by the parameters that splatting would bind them to."""
+        for first, *rest in split_at(list(table.inside), "end"):
+            key, sign, start = first.text.partition("=")
+            yield _full_name(key.strip("'\"")), self._pipeline(split_tokens(start) + rest if sign else rest[1:])
 
     def _pipeline(self, tokens: list[Token]) -> Value:
         commands: list[str] = []
@@ -116,12 +135,15 @@ class _Script:
         while rest:
             token = rest.pop()
             if parameter := re.fullmatch(_PARAMETER, token.text):
-                name = _full_name(parameter[1].lower())
-                if (parameter[2] or "").lower() != "$false":
-                    named[name] = self._value(Token("word", parameter[2] or ""))
+                name = _full_name(parameter[1])
+                named[name] = self._value(Token("word", parameter[2] or ""))
                 waiting = "" if parameter[2] or name in cmdlets.SWITCHES else name
                 if name == "rf":  # Outside Windows, `rm` is the system's own.
                     named, waiting = named | dict.fromkeys(("recurse", "force"), Value()), ""
+                continue
+            if splat := re.fullmatch(r"@(\w+)", token.text.lower()):
+                named = self._tables.get(splat[1], {}) | named
+                unnamed += [] if splat[1] in self._tables else _elements(self._value(token))
                 continue
             is_method = re.fullmatch(r"\$\w+\.\w+", token.text) and rest and rest[-1].text == "("
             values = [self._expression([token, rest.pop()]) if is_method else self._value(token)]
@@ -132,6 +154,7 @@ class _Script:
                 named[waiting], waiting = _together(values), ""
             else:
                 unnamed.append(_together(values))
+        named = {name: value for name, value in named.items() if value != _FALSE or name not in cmdlets.SWITCHES}
         free = [name for name in cmdlet.positional.split() if name not in named]
         if free == ["path"] and unnamed:  # As in `rm a b`.
             unnamed = [_together(unnamed) if all(value.texts for value in unnamed) else unnamed[0]]
@@ -215,8 +238,13 @@ def _together(values: list[Value]) -> Value:
     return Value(texts) if is_known and sum(map(len, texts)) <= _LONGEST_TEXT else Value()
 
 
+def _elements(value: Value) -> list[Value]:
+    return [Value((text,)) for text in value.texts] or [value]
+
+
 def _full_name(start: str) -> str:
     """Return the parameter that a name stands for. PowerShell takes any start that only one parameter has."""
+    start = start.lower()
     names = (*cmdlets.SWITCHES, *cmdlets.VALUED, *cmdlets.SYNONYMS)
     name = start if start in names else next((name for name in names if name.startswith(start)), start)
     return cmdlets.SYNONYMS.get(name, name)

@@ -11,7 +11,7 @@ _TOKEN = rf"""(?xs)(?:[^\S\n]|`\r?\n|<\#.*?(?:\#>|\Z)|\#[^\n]*)*+(?:
     | (?P<sign>\|\s*|,\s*|&|[-+]?=)
     | (?P<bracket>[$@]?\(|@?\{{)
     | (?P<close>[)}}]|\Z)
-    | (?P<word>@'\r?\n.*?(?:\n'@|\Z)|@"\r?\n.*?(?:\n"@|\Z)|\$[\w:]++(?=\+?=)|(?:{_STRING})(?=\.\w+\()
+    | (?P<word>@'\r?\n.*?(?:\n'@|\Z)|@"\r?\n.*?(?:\n"@|\Z)|\$[\w:.]++(?:\[[\w'"]++\])?(?=\+?=)|(?:{_STRING})(?=\.\w+\()
         |(?:{_STRING}|\$\{{[^{{}}]*+\}}|`.?|[^\s;|&,(){{}}>'"`])++)
 )"""
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
@@ -63,6 +63,8 @@ def pieces(word: str) -> list[Piece]:
     """Return a word's texts, without quotes and escapes, and its variables."""
     if here := re.fullmatch(r"""(?s)@(['"])\r?\n(.*?)(?:\r?\n\1@)?""", word):
         return [Piece(here[2])] if here[1] == "'" else _expanded(here[2])
+    if re.fullmatch(r"@\w+", word):
+        return [Piece(word[1:], is_variable=True)]
     found = []
     for part in re.findall(rf"""(?s){_STRING}|(?:`.?|[^'"`])++""", word):
         if part[0] == "'":
