@@ -20,6 +20,9 @@ _SETTINGS = {
 }
 _OPTIONS = ("-c", "core.quotePath=false", "-c", "log.showSignature=false", "-c", "color.ui=false")
 
+if os.name == "nt":  # Windows would otherwise run a `git.exe` that the repository holds.
+    os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
+
 
 class Git:
     """One work tree. Paths are relative to `root`, with forward slashes. Make a new one to see a new HEAD."""

@@ -1,5 +1,6 @@
 """One program with its arguments, as the shell would start it."""
 
+import contextlib
 import os
 from collections.abc import Callable
 from typing import NamedTuple
@@ -70,6 +71,12 @@ class Invocation(NamedTuple):
 
     def path(self, word: str) -> str:
         return os.path.normpath(os.path.join(self.folder, native(word)))
+
+    def relative(self, path: str) -> str:
+        """Return a full path as the program would print it: from its folder, and with forward slashes."""
+        with contextlib.suppress(ValueError):  # It is on another drive.
+            path = os.path.relpath(path, self.folder)
+        return path.replace(os.sep, "/")
 
     def read(self, word: str) -> str:
         """Return the text that the program would find in a file, or nothing where that is unknown."""

@@ -71,9 +71,7 @@ def found_by_search(call: Invocation, piped: list[str] | None) -> list[str]:
 
     if piped is not None and not paths:
         return [
-            word.where(lambda path: passes(os.path.join(".", os.path.relpath(path, call.folder))))
-            if isinstance(word, Listing)
-            else word
+            word.where(lambda path: passes(f"./{call.relative(path)}")) if isinstance(word, Listing) else word
             for word in piped
             if isinstance(word, Listing) or passes(word)
         ]
@@ -82,7 +80,7 @@ def found_by_search(call: Invocation, piped: list[str] | None) -> list[str]:
     unwanted = options.values("exclude", "exclude-dir") + [glob[1:] for glob in globs if glob.startswith("!")]
 
     def is_found(path: str) -> bool:
-        names = os.path.relpath(path, call.folder).split(os.sep)
+        names = call.relative(path).split("/")
         if any(fnmatchcase(name, glob) for name in names for glob in unwanted) or not os.path.isfile(path):
             return False
         is_wanted = not wanted or any(fnmatchcase(names[-1], glob) for glob in wanted)
@@ -181,7 +179,7 @@ def _test(name: str, value: str) -> _Test:
     if name in ("-name", "-path", "-wholename", "-iname", "-ipath") and "$" not in value:
         fold = str.lower if name.startswith("-i") else str
         part = os.path.basename if name in ("-name", "-iname") else str
-        return lambda shown, full: fnmatchcase(fold(part(shown)), fold(value))
+        return lambda shown, full: fnmatchcase(fold(part(shown.replace(os.sep, "/"))), fold(value))
     return _constant(_MAYBE)
 
 

@@ -213,7 +213,7 @@ class _Shell:
             is_file = operator == ">&" and "".join(words).strip("-0123456789")
             if is_file or operator in (">", ">|", "&>", ">>", "&>>"):
                 for word in words:
-                    if word != os.devnull:
+                    if word != "/dev/null":
                         self.touches += _placed(
                             _redirected(word, text, call, appends=operator.endswith(">>")), word, call
                         )
