@@ -4,13 +4,15 @@ import contextlib
 import json
 import os
 import subprocess
-import sys
+import sysconfig
 from pathlib import Path
 
 from click.testing import CliRunner
 
 DATA = Path(__file__).parent / "data"
-BIN = Path(sys.executable).parent
+BIN = Path(sysconfig.get_path("scripts"))
+ON_WINDOWS = os.name == "nt"
+KEPT = ("PATH", "TMPDIR", "TEMP", "SYSTEMROOT", "COMSPEC", "PATHEXT", "NODEFAULTCURRENTDIRECTORYINEXEPATH", "CI")
 
 SHOP = {
     "shop/__init__.py": "",
@@ -50,10 +52,12 @@ class Cart:
 def isolate(home, monkeypatch):
     """Nothing of the developer's environment reaches a test. The caller is a person's script."""
     for name in list(os.environ):
-        if name not in ("PATH", "TMPDIR", "TEMP", "SYSTEMROOT", "CI") and not name.startswith("PYTEST"):
+        if name not in KEPT and not name.startswith("PYTEST"):
             monkeypatch.delenv(name)
-    (home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n[gc]\nauto = 0\n")
-    monkeypatch.setenv("HOME", str(home))
+    line_ends = f"[core]\nautocrlf = {ON_WINDOWS}\n"  # As Git for Windows sets it.
+    (home / ".gitconfig").write_text(f"[user]\nname = Test\nemail = test@example.com\n[gc]\nauto = 0\n{line_ends}")
+    for name in ("HOME", "USERPROFILE", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+        monkeypatch.setenv(name, str(home))
     monkeypatch.setenv("PATH", f"{BIN}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("SIDEGRAPH_SCRIPT", "1")
@@ -82,8 +86,13 @@ class Repo:
         return done.stdout.strip()
 
     def clone(self, path, *options):
-        self.git("clone", "-q", *options, self.path.as_uri(), path)
+        self.git("clone", "-q", *options, self.url, path)
         return Repo(path)
+
+    @property
+    def url(self):
+        """Git's own build for Windows wants no slash before the drive."""
+        return self.path.as_uri().replace("///", "//") if ON_WINDOWS else self.path.as_uri()
 
     def write(self, files):
         """Text or bytes by path; None deletes."""

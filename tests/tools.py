@@ -1,8 +1,14 @@
-"""What a test does when a program that it drives is missing."""
+"""What a test does when a program that it drives is missing, or the system lacks something."""
 
 import os
+import shutil
 
 import pytest
+
+from tests.support import ON_WINDOWS
+
+needs_links = pytest.mark.skipif(ON_WINDOWS, reason="Wine makes no symbolic links, and Windows asks for a privilege.")
+needs_sh = pytest.mark.skipif(not shutil.which("sh"), reason="There is no `sh`, which git's own scripts also need.")
 
 
 def missing(reason):

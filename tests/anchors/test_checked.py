@@ -7,6 +7,7 @@ import pytest
 from sidegraph.index.updating import passes
 from tests.anchors.support import PAY, anchor, where
 from tests.faults.support import quickly_read
+from tests.tools import needs_links
 
 CHARGE = "shop/pay.py::charge"
 CHANGED = PAY.replace("settled:", "cleared:")
@@ -139,6 +140,7 @@ def test_a_large_file_that_was_recorded_by_its_size_and_time(shop):
     assert where(shop, recorded) == "drifted data"
 
 
+@needs_links
 def test_a_link_drifts_when_it_points_elsewhere(shop):
     link = shop.path / "latest"
     link.symlink_to("shop/pay.py")

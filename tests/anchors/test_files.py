@@ -2,6 +2,7 @@ import pytest
 
 from tests.anchors.support import CHARGE, PAY, anchor, where
 from tests.support import SHOP
+from tests.tools import needs_links
 
 CONFIG = "".join(f"limit_{number}: {number * 7}\n" for number in range(12))
 IMAGE = bytes(range(256)) * 8
@@ -86,6 +87,7 @@ def test_a_very_large_file_is_followed_without_being_read(shop):
     assert where(shop, seed) == "drifted db/seed.sql"
 
 
+@needs_links
 def test_a_folder_that_was_replaced_by_a_link_is_not_read(shop, tmp_path):
     pay = anchor(shop, "shop/pay.py")
     (shop.path / "shop").rename(tmp_path / "outside")

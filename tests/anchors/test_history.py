@@ -8,6 +8,7 @@ import pytest
 from sidegraph.index.resolving import follow
 from tests.anchors.support import CHARGE, PAY, REFUND, TAKE, UNRELATED, anchor, opened, place, where
 from tests.support import Repo
+from tests.tools import needs_sh
 
 WORDS = {"receipt": "slip", "card": "wallet", "attempt": "turn", "amount": "cents", "debit": "draw", "never": "not"}
 
@@ -191,6 +192,7 @@ def test_a_partial_clone_fetches_nothing(shop, tmp_path, options):
     assert clone.git("count-objects", "-v") == objects
 
 
+@needs_sh
 def test_a_submodule_is_a_file_that_never_drifts(shop, tmp_path):
     library = Repo.shop(tmp_path / "library")
     shop.git("-c", "protocol.file.allow=always", "submodule", "add", library.path, "library")

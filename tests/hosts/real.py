@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.support import BIN
 from tests.tools import missing
 
@@ -24,6 +26,8 @@ class Host:
     variables = ()
 
     def __init__(self, repo, home):
+        if sys.platform != "linux":
+            pytest.skip("The real hosts run in a network namespace, which only Linux has.")
         tools = [shutil.which(name) for name in ("git", "node", "ip", "unshare", "sh")]
         if not (PROGRAMS / self.program).exists():
             missing(f"{self.program} is not installed here: run .ci/install-hosts")

@@ -27,7 +27,8 @@ def test_captured_events_get_answers_that_the_host_accepts(tmp_path, host):
     repo.add("Everywhere")
     answered = set()
     for path in (DATA / "hook-payloads" / host).iterdir():
-        event = json.loads(path.read_text().replace('"/repo', f'"{repo.path}')) | {"session_id": path.stem}
+        text = path.read_text(encoding="utf-8").replace('"/repo', json.dumps(str(repo.path))[:-1])
+        event = json.loads(text) | {"session_id": path.stem}
         if output := respond(json.dumps(event).encode(), host):
             [(key, answer)] = json.loads(output).items()
             assert (key, answer["hookEventName"]) == ("hookSpecificOutput", event["hook_event_name"])

@@ -5,6 +5,7 @@ import pytest
 
 from tests.hosts.conversation import PATCH, Conversation, denial, titles
 from tests.support import SHOP
+from tests.tools import needs_links
 
 PAY = "shop/pay.py"
 
@@ -92,15 +93,20 @@ def test_where_nothing_can_be_remembered_nothing_is_denied(chat, monkeypatch):
 
 
 def test_direct_edits_of_the_store_are_always_denied(chat):
-    (chat.repo.path / "link").symlink_to(".sidegraph")
     for tool, arguments in 2 * [
         ("Write", {"file_path": "shop/../.sidegraph/events/x.json", "content": "{}"}),
-        ("Edit", {"file_path": "link/config.yaml", "old_string": "manual", "new_string": "auto-all"}),
+        ("Edit", {"file_path": ".sidegraph/config.yaml", "old_string": "manual", "new_string": "auto-all"}),
         ("apply_patch", {"command": "*** Add File: a\n+\n*** Delete File: .sidegraph/records/x.json"}),
         ("Bash", {"command": "cd .sidegraph && echo x >> config.yaml"}),
     ]:
         assert "propose_decisions" in denial(chat.tool(tool, **arguments))
     assert chat.tool("Bash", command="cat .sidegraph/config.yaml; git add .sidegraph; cp -r .sidegraph copy") == {}
+
+
+@needs_links
+def test_a_link_into_the_store_is_no_way_round(chat):
+    (chat.repo.path / "link").symlink_to(".sidegraph")
+    assert "propose_decisions" in denial(chat.edit("link/config.yaml", "manual", "auto-all"))
 
 
 def denials(chat, path=PAY, old="debit"):
@@ -201,4 +207,4 @@ def test_a_conflict_elsewhere_in_the_file_is_resolved_freely(chat):
 
 def test_a_call_is_guarded_in_each_work_tree_that_it_edits(chat, tmp_path):
     chat.repo.git("worktree", "add", "-q", tmp_path / "side")
-    assert denial(chat.tool("Bash", command=f"rm README.md {tmp_path}/side/{PAY}"))
+    assert denial(chat.tool("Bash", command=f"rm README.md '{tmp_path}/side/{PAY}'"))

@@ -19,7 +19,7 @@ def shown(touches, root="/r"):
         spans = [(first, min(last, len(PAY))) for first, last in touch.locate(PAY)]
         lines = ",".join(str(first) if first == last else f"{first}-{last}" for first, last in spans)
         suffix = "" if spans == [(1, len(PAY))] else f":{lines}"
-        words.append("!" * touch.edits + os.path.relpath(touch.path, root) + suffix)
+        words.append("!" * touch.edits + os.path.relpath(touch.path, root).replace(os.sep, "/") + suffix)
     return " ".join(words)
 
 

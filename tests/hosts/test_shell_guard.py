@@ -220,4 +220,5 @@ def test_a_command_on_the_whole_work_tree_that_reaches_the_store_is_held_back_on
 
 
 def test_a_folder_beside_the_work_tree_is_not_taken_for_one_inside(shop):
-    assert stopped(shop, [f"rm -r {shop.path}shop", f"rm -r {shop.path}/shop"]) == [f"rm -r {shop.path}/shop"]
+    beside, inside = f"rm -r '{shop.path}shop'", f"rm -r '{shop.path}/shop'"
+    assert stopped(shop, [beside, inside]) == [inside]

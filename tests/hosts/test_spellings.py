@@ -1,4 +1,4 @@
-"""Other spellings of a guarded path. The file systems of macOS and Windows are simulated."""
+"""Other spellings of a guarded path. On Linux, the file systems of macOS and Windows are simulated."""
 
 import ntpath
 import os
@@ -12,6 +12,7 @@ from sidegraph.hosts import spelling
 from sidegraph.hosts.shell import invocation
 from sidegraph.hosts.store_guard import DENIAL
 from tests.hosts.conversation import Conversation, denial, titles
+from tests.support import ON_WINDOWS
 
 COMPOSED, DECOMPOSED = (normalize(form, "shop/café.py") for form in ("NFC", "NFD"))
 
@@ -46,17 +47,20 @@ def write(chat, path):
     return denial(chat.tool("Write", file_path=str(chat.repo.path / path), content="x = 1\n"))
 
 
-def test_another_spelling_of_one_file_is_guarded(chat, monkeypatch):
-    ignore_spelling(monkeypatch)
+def test_another_letter_case_of_one_file_is_guarded(chat, monkeypatch):
+    if not ON_WINDOWS:
+        ignore_spelling(monkeypatch)
     assert "Charges" in titles(write(chat, str(chat.repo.path / "shop/pay.py").upper()))
-    assert titles(write(chat, DECOMPOSED)) == ["Coffee"]
+    assert titles(write(chat, COMPOSED.upper())) == ["Coffee"]
     assert write(chat, ".SideGraph/Config.yaml") == DENIAL
     assert "Charges" in titles(denial(Conversation(chat.repo, "two").tool("Bash", command="rm -r SHOP")))
 
 
-def test_a_file_that_the_disk_keeps_decomposed_is_guarded(chat, monkeypatch):
-    os.rename(chat.repo.path / COMPOSED, chat.repo.path / DECOMPOSED)
+@pytest.mark.skipif(ON_WINDOWS, reason="Windows keeps Unicode forms apart.")
+def test_a_decomposed_name_is_guarded_whichever_form_the_disk_keeps(chat, monkeypatch):
     ignore_spelling(monkeypatch)
+    assert titles(write(chat, DECOMPOSED)) == ["Coffee"]
+    os.rename(chat.repo.path / COMPOSED, chat.repo.path / DECOMPOSED)
     found = os.path.relpath(spelling.real_path(str(chat.repo.path / COMPOSED.upper())), chat.repo.path)
     assert (found, spelling.as_in_git(str(chat.repo.path), found)) == (DECOMPOSED, COMPOSED)
 

@@ -1,6 +1,7 @@
 """Records that speak on what an agent writes, runs, sees or has changed."""
 
 import json
+import re
 import subprocess
 import sys
 import time
@@ -8,6 +9,7 @@ import time
 import pytest
 
 from tests.hosts.conversation import Conversation, denial, titles
+from tests.support import ON_WINDOWS
 
 UTCNOW = {"writes": "datetime.utcnow()", "language": "python"}
 CLEAN = {"runs": "make clean-data"}
@@ -30,6 +32,8 @@ def write(chat, path, content=BAD):
 
 def run(chat, line, really=True):
     """Go through a whole call, and give what is said after it."""
+    if ON_WINDOWS and re.search(r"\b(?:sed|sh) ", line):
+        pytest.skip("The line is really run, and `cmd` has no sed or sh.")
     call = {"tool_name": "Bash", "tool_input": {"command": line}, "tool_use_id": chat.payload("").hex()[-40:]}
     assert not denial(chat.send("PreToolUse", **call))
     done = subprocess.run(line if really else ":", shell=True, cwd=chat.repo.path, capture_output=True, text=True)
@@ -53,7 +57,7 @@ def test_a_banned_command_is_denied_once_with_the_reason_and_the_match(shop, cha
 
 def test_a_command_is_judged_by_the_work_tree_that_it_runs_in(shop, repo):
     shop.add("Wipes", when=[CLEAN])
-    assert bash(Conversation(shop), f"cd {repo.path} && make clean-data") == {}
+    assert bash(Conversation(shop), f"cd '{repo.path}' && make clean-data") == {}
     assert bash(Conversation(shop), "cd 'a\0b'; ls") == {}
     assert denial(bash(Conversation(shop, cwd=str(shop.path.parent)), "cd shop && make clean-data"))
 

@@ -9,7 +9,8 @@ import pytest
 from sidegraph.errors import SidegraphError
 from sidegraph.hosts import install
 from sidegraph.hosts.install import HOSTS, detect, unwire, wire
-from tests.support import BIN
+from tests.support import BIN, ON_WINDOWS
+from tests.tools import needs_links, needs_sh
 
 SETTINGS = ".claude/settings.json"
 SERVER = {"command": "sidegraph", "args": ["mcp"]}
@@ -44,8 +45,10 @@ def bare_path(tmp_path, monkeypatch):
     """A PATH with git and nothing else."""
     folder = tmp_path / "bin"
     folder.mkdir()
-    (folder / "git").symlink_to(shutil.which("git"))
-    monkeypatch.setenv("PATH", str(folder))
+    git = shutil.which("git")
+    if not ON_WINDOWS:
+        (folder / "git").symlink_to(git)
+    monkeypatch.setenv("PATH", f"{folder};{os.path.dirname(git)}" if ON_WINDOWS else str(folder))
     return folder
 
 
@@ -169,6 +172,7 @@ def test_a_file_that_cannot_be_merged_is_left_alone(shop, name, content):
     assert (shop.path / name).read_bytes() == content
 
 
+@needs_links
 def test_no_link_is_followed_out_of_the_work_tree(shop, tmp_path):
     outside = tmp_path / "outside"
     outside.mkdir()
@@ -179,6 +183,7 @@ def test_no_link_is_followed_out_of_the_work_tree(shop, tmp_path):
     assert not (shop.path / ".git/planted").exists()
 
 
+@needs_sh
 def test_a_teammate_without_sidegraph_is_not_blocked(shop, tmp_path):
     wire_all(shop)
     for command in commands(shop) + commands(shop, ".codex/hooks.json"):
@@ -188,8 +193,10 @@ def test_a_teammate_without_sidegraph_is_not_blocked(shop, tmp_path):
 
 def test_off_the_path_claude_code_gets_local_hooks_and_the_user_gets_the_fix(shop, bare_path):
     before = files(shop)
-    assert f"ln -s {BIN}/sidegraph {BIN}/sidegraph-hook" in wire(str(shop.path), "claude-code")[-1].text
-    assert commands(shop, ".claude/settings.local.json") == [f"{BIN}/sidegraph-hook claude-code --local; exit 0"]
+    fix = f"add {BIN} to PATH" if ON_WINDOWS else f"ln -s {BIN}/sidegraph {BIN}/sidegraph-hook"
+    assert fix in wire(str(shop.path), "claude-code")[-1].text
+    [command] = commands(shop, ".claude/settings.local.json")
+    assert command.replace('"', "") == f"{BIN.as_posix()}/sidegraph-hook claude-code --local; exit 0"
     assert shop.git("status", "--porcelain", "-uall").split() == ["??", SETTINGS, "??", ".mcp.json"]
     unwire(str(shop.path))
     assert files(shop) == before
@@ -243,7 +250,7 @@ def test_an_active_environment_is_not_trusted_to_last(shop, monkeypatch):
 
 def test_hosts_are_detected_by_program_or_by_file(shop, bare_path):
     assert detect(str(shop.path)) == []
-    (bare_path / "codex").touch(0o755)
+    (bare_path / ("codex.cmd" if ON_WINDOWS else "codex")).touch(0o755)
     shop.write({"CLAUDE.md": "", ".vscode/settings.json": "{}"})
     assert detect(str(shop.path)) == ["claude-code", "codex", "vscode"]
 

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 from sidegraph.store.files import Store
 from sidegraph.store.private import personal_folder
-from tests.support import Repo
+from tests.support import ON_WINDOWS, Repo
 
 CHARGE = "shop/pay.py::charge"
 TOKEN = "ghp_" + "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8bC0eF1hJ3"
@@ -121,11 +121,15 @@ def test_a_file_that_was_exported_with_raw_markup_is_mended(shop):
     ids=" ".join,
 )
 def test_an_export_harms_no_unrelated_file(shop, command):
-    (shop.path / "link.html").symlink_to("index.html")
+    if ON_WINDOWS and command[-1] in ("link.html", "pipe"):
+        pytest.skip("Wine makes no symbolic links, and Windows keeps no pipes in folders.")
+    if command[-1] == "link.html":
+        (shop.path / "link.html").symlink_to("index.html")
     shop.commit({"index.html": "<!doctype html><title>Shop</title>", "Makefile": "all:\n"})
-    os.mkfifo(shop.path / "pipe")
+    if command[-1] == "pipe":
+        os.mkfifo(shop.path / "pipe")
     assert command[-1].replace("link", "index") in shop.run(*command, code=1).stderr
-    assert shop.git("status", "--porcelain") == "" and (shop.path / "pipe").is_fifo()
+    assert shop.git("status", "--porcelain") == "" and (shop.path / "pipe").is_fifo() == (command[-1] == "pipe")
 
 
 def test_a_page_replaces_an_earlier_one_or_an_empty_file(shop):

@@ -4,7 +4,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from tests.support import Repo
+from tests.support import ON_WINDOWS, Repo
 
 CHARGE = "shop/pay.py::charge"
 TOKEN = "ghp_" + "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8bC0eF1hJ3"
@@ -64,7 +64,8 @@ def test_purge_empties_databases_that_cannot_be_deleted_while_open(shop, tmp_pat
     with ExitStack() as held:
         for path in databases:
             held.enter_context(closing(sqlite3.connect(path))).execute("SELECT * FROM sqlite_master").fetchall()
-        monkeypatch.setattr(os, "unlink", unlink_as_on_windows)
+        if not ON_WINDOWS:
+            monkeypatch.setattr(os, "unlink", unlink_as_on_windows)
         shop.run("purge", note)
         assert holders(tmp_path) == []
         assert shop.titles("list") == second.titles("list") == ["Another"]

@@ -7,10 +7,12 @@ import pytest
 from tests.faults.support import CHARGE, assert_index_is_fresh
 from tests.hosts.conversation import Conversation, denial
 from tests.support import SHOP, Repo
+from tests.tools import needs_links, needs_sh
 from tests.writes.test_merged import BROKEN_RULE, CONFIG, MERGED, problems, statuses
 
 FOLDER = "vendor/Decisions"
 LOCAL = ("-c", "protocol.file.allow=always")
+WAYS = [pytest.param("submodule", marks=needs_sh), "subtree"]
 
 
 @pytest.fixture
@@ -31,7 +33,7 @@ def source(tmp_path):
 def including(source, path, how):
     repo = Repo.shop(path)
     if how == "submodule":
-        repo.git(*LOCAL, "submodule", "add", "-q", source.path.as_uri(), FOLDER)
+        repo.git(*LOCAL, "submodule", "add", "-q", source.url, FOLDER)
     else:
         repo.git("fetch", "-q", source.path, "main")
         repo.git("read-tree", f"--prefix={FOLDER}", "-u", "FETCH_HEAD")
@@ -39,7 +41,7 @@ def including(source, path, how):
     return repo
 
 
-@pytest.fixture(params=["submodule", "subtree"])
+@pytest.fixture(params=WAYS)
 def host(request, source, tmp_path):
     return including(source, tmp_path / "host", request.param)
 
@@ -95,6 +97,8 @@ def test_nothing_writes_to_it(host, source):
     assert host.git("status", "--porcelain") == ""
 
 
+@needs_links
+@needs_sh
 def test_a_missing_or_damaged_store_never_passes_check(source, tmp_path):
     source.run("retire", source.ids["rule"], "--reason", "Over")
     source.commit()
@@ -115,7 +119,7 @@ def test_a_missing_or_damaged_store_never_passes_check(source, tmp_path):
     repo.run("check")
 
 
-@pytest.mark.parametrize("how", ["submodule", "subtree"])
+@pytest.mark.parametrize("how", WAYS)
 def test_what_a_merge_accepted_at_its_source_is_accepted_here(source, tmp_path, how):
     source.commit(MERGED)
     source.add("Merged there", "**/cart.py", agent=True)
