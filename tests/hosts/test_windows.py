@@ -18,9 +18,10 @@ from tests.support import BIN, ON_WINDOWS
 pytestmark = pytest.mark.skipif(not ON_WINDOWS, reason="It needs Windows: run .ci/test-wine.")
 
 EDIT = {"tool_name": "Write", "tool_input": {"file_path": ".sidegraph\\config.yaml", "content": "é"}}
+COMMAND = {"tool_name": "Bash", "tool_input": {"command": "rd -r .sidegraph"}, "turn_id": "1"}
 HOOKS = {
     "claude-code": (".claude/settings.json", "PreToolUse", EDIT),
-    "codex": (".codex/hooks.json", "PreToolUse", {"tool_name": "Bash", "tool_input": {"command": "rd -r .sidegraph"}}),
+    "codex": (".codex/hooks.json", "PreToolUse", COMMAND),
     "gemini": (".gemini/settings.json", "BeforeTool", EDIT | {"tool_name": "write_file"}),
 }
 
