@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Iterator
 
 from sidegraph.anchors.history import CommitHistory
@@ -9,6 +10,7 @@ from sidegraph.anchors.line_steps import span_of
 from sidegraph.anchors.line_tokens import is_rewrapped
 from sidegraph.anchors.passages import LinesPrint
 from sidegraph.anchors.recognise import Wanted, namesakes
+from sidegraph.anchors.sketch import digest
 from sidegraph.anchors.symbols import Occurrence
 from sidegraph.anchors.versions import Absent, Versions
 from sidegraph.cache import Cache
@@ -24,6 +26,8 @@ class Baselines:
     def same_structure(self, place: Resolution, baseline: Anchor) -> bool:
         """Return whether the structure is as recorded. An anchor that has none by today's method gets it from the
         version that it recorded. If that is nowhere to be had, its tokens are all that there is to compare."""
+        if place.hash != baseline["hash"] and not self._has_same_letters(place, baseline):
+            return False
         wanted = Wanted(place.symbol or "", None, place.line or 0, place.hash, "")
         today = self._structure_in(wanted, place.path, self._tree.files[place.path])
         recorded = baseline.get("structure")
@@ -31,6 +35,22 @@ class Baselines:
             found = (self._structure_in(Wanted.of(baseline), baseline["path"], blob) for blob in self._blobs(baseline))
             recorded = next(filter(None, found), today if place.hash == baseline["hash"] else None)
         return today == recorded
+
+    def _has_same_letters(self, place: Resolution, baseline: Anchor) -> bool:
+        """Return whether a formatter could have made today's lines of the recorded ones. It takes no parse."""
+
+        def letters(path: str, blob: str, first: int | None, last: int | None) -> str:
+            def read() -> str:
+                return digest(re.sub(rb"[^A-Za-z]+", b"", self._versions.at(path, blob).excerpt(first, last)))
+
+            return self._versions.remember("", ("letters", blob, first, last), read)
+
+        with contextlib.suppress(Absent):
+            recorded = letters(
+                baseline["path"], baseline.get("blob", ""), baseline.get("line"), baseline.get("end_line")
+            )
+            return recorded == letters(place.path, self._tree.files[place.path], *span_of(place))
+        return False
 
     def _structure_in(self, wanted: Wanted, path: str, blob: str) -> Structure | None:
         def look() -> list[Occurrence]:

@@ -6,12 +6,13 @@ new symbol with no pair may be a further heir, as in a split.
 """
 
 from collections import defaultdict
+from itertools import product
 
 from sidegraph.anchors import weights
 from sidegraph.anchors.body_words import has_body
 from sidegraph.anchors.context import Context
 from sidegraph.anchors.edits import Edits
-from sidegraph.anchors.evidence import Evidence
+from sidegraph.anchors.evidence import Evidence, may_become
 from sidegraph.anchors.likeness import leaders, overlap, stem, words
 from sidegraph.anchors.supertypes import Hierarchy
 from sidegraph.anchors.symbols import TELLING_TOKENS, Occurrence, Shape, Successors, closest_namesakes
@@ -30,9 +31,13 @@ class Matching:
             old: new for old, new in self._namesakes.items() if old.body.text == new.body.text or old.hash == new.hash
         }
         taken = set(self._pairs.values())
+        self._edits, self._arrivals = edits, [new for new in self._new if new not in taken]
+        self._options: dict[Shape, list[Shape]] = {}
+
+    def _pair_changed(self) -> None:
+        """Pair the symbols that the change did not leave as they were. That is most of the work of following."""
         olds = [old for old in self._old if old not in self._pairs]
-        news = [new for new in self._new if new not in taken]
-        self._evidence = Evidence(edits, olds, news)
+        self._evidence = Evidence(self._edits, olds, self._arrivals)
         self._options = {old: self._evidence.shortlist(old) for old in olds}
         self._hierarchy = Hierarchy(self._old + self._new)
         self._contests: dict[Shape, Scores] = {}  # For each symbol that was paired by its score, all its scores then.
@@ -49,6 +54,10 @@ class Matching:
     def successors(self, spot: Occurrence) -> Successors:
         """Return what a symbol became: nothing if it was removed, and several if it was split."""
         old = next(shape for shape in self._old if shape.is_at(spot))
+        if old not in self._namesakes and not self._may_live_on(old):
+            return Successors([])
+        if not self._options:
+            self._pair_changed()
         if old in self._pairs and old not in self._contests:  # It stayed, so any copy of it is only a copy.
             return Successors([self._pairs[old].spot])
         found = [self._pairs[old]] if old in self._pairs else self._likeliest(old)
@@ -57,6 +66,22 @@ class Matching:
         heirs = dict.fromkeys(self._name_keeper(old, found) + found + (self._variants(old, found[0]) if found else []))
         guessed = any(self._is_guess(old, new) for new in heirs)
         return Successors([new.spot for new in heirs][: weights.MOST_HEIRS], guessed=guessed)
+
+    def _may_live_on(self, old: Shape) -> bool:
+        """Return False if `_score` is 0 for each new symbol, however the others are paired. It costs far less."""
+
+        def may_score(old: Shape, new: Shape) -> bool:
+            name, other = old.body.own_name, new.body.own_name
+            alike = overlap(old.features, new.features)
+            if name == other or alike >= weights.LEAST_FEATURES or old.version.language != new.version.language:
+                return True
+            if alike >= weights.LEAST_FEATURES_IF_VOUCHED and (
+                _only_gains_words(name, other) or any(may_score(*pair) for pair in product(old.members, new.members))
+            ):
+                return True
+            return self._edits.renamed(old, new) > 0
+
+        return any(may_score(old, new) for new in self._arrivals if may_become(old.kind, new.kind))
 
     def _is_guess(self, old: Shape, new: Shape) -> bool:
         """Return whether only likeness ties two symbols. A container that was renamed or a caller says more."""
@@ -161,8 +186,7 @@ class Matching:
         called = self._evidence.renamed(old, new)
         if not ((named and (scope == 1 or kin)) or (called == 1 and scope >= weights.SCOPE_IF_CALLED)):
             vouched = called or context.shared_members(old, new)
-            one, other = words(old.body.own_name), words(new.body.own_name)
-            in_place = scope == 1 and (one < other or other < one)  # Its name only gained or lost a word.
+            in_place = scope == 1 and _only_gains_words(old.body.own_name, new.body.own_name)
             telling = overlap(old.features, new.features) * trust**2  # Without the syntax that all definitions share.
             if old.version.language != new.version.language:
                 telling = body * trust**2
@@ -196,6 +220,11 @@ class Matching:
         """Return the lead that a winner needs. The more a symbol changed, the less a small lead says."""
         changed = 1 - max((self._evidence.likeness(old, new) for new in scores), default=1)
         return weights.PAIR_MARGIN + weights.PAIR_MARGIN_IF_CHANGED * changed
+
+
+def _only_gains_words(name: str, other: str) -> bool:
+    """Return whether one of two names is the other with more words."""
+    return words(name) < words(other) or words(other) < words(name)
 
 
 def _is_slight(shape: Shape) -> bool:

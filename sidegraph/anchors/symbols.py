@@ -120,6 +120,10 @@ class Shape:
         return f"{self.signature} {self.hash == other_hash}"
 
     @property
+    def members(self) -> list["Shape"]:
+        return [each for each in self.version.shapes if each.parent is self]
+
+    @property
     def overloads(self) -> list["Shape"]:
         return [each for each in self.version.shapes if each.name == self.name and each.params != self.params]
 
