@@ -1,6 +1,7 @@
 """The lines that one step removed and added, across files. They say much about a change without a parse."""
 
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
 from itertools import chain, pairwise
@@ -137,7 +138,8 @@ class Edits:
 
 def _features(shape: Shape) -> frozenset[str]:
     tokens = shape.tokens
-    return frozenset(chain(tokens, map(" ".join, pairwise(tokens)), *map(words, set(tokens))))
+    features = chain(tokens, map(" ".join, pairwise(tokens)), *map(words, set(tokens)))
+    return frozenset(map(sys.intern, set(features)))  # Equal strings are then one object, and need no comparing.
 
 
 def _split(lines: bytes) -> frozenset[bytes]:

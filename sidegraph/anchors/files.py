@@ -2,6 +2,7 @@
 
 import contextlib
 from collections import defaultdict
+from functools import lru_cache
 from posixpath import basename, dirname
 
 from sidegraph.anchors import weights
@@ -16,6 +17,7 @@ _MOST_RIVALS = 40
 class FileSteps:
     def __init__(self, versions: Versions, history: CommitHistory) -> None:
         self._versions, self._history = versions, history
+        self._words = lru_cache(2 * _MOST_RIVALS + 1)(self._read_words)
 
     def stays(self, spot: Occurrence, blob: str) -> list[Occurrence]:
         """Return the file's next version, unless it is gone or has shrunk to what may be a stub."""
@@ -81,7 +83,7 @@ class FileSteps:
             best = whole or [Occurrence(spot.path, stub)]
         return [new._replace(blob=changes[new.path][1]) for new in best]
 
-    def _words(self, spot: Occurrence) -> frozenset[object]:
+    def _read_words(self, spot: Occurrence) -> frozenset[object]:
         """Return the words of a file, or only its id and its name if it cannot be read."""
         with contextlib.suppress(Absent):
             if (version := self._versions.at(spot.path, spot.blob)).readable:
