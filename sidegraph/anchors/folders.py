@@ -1,5 +1,6 @@
 """A folder is where most of its files went."""
 
+import contextlib
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -28,10 +29,23 @@ def folder_successors(anchor: Anchor, walker: Walker, search: Search) -> list[st
     return [home for home, count in votes.most_common(MOST_CANDIDATES) if 2 * count > most]
 
 
+def is_merged(folder: str, home: list[str], walker: Walker) -> bool:
+    """Return whether one of the files in a folder's new home was there before, so that it is more than a new name."""
+    with contextlib.suppress(Absent):
+        for position in _steps_in(folder, walker)[-1:]:
+            return any(not walker.history.mainline.after(position + 1, path) for path in home)
+    return False
+
+
+def _steps_in(folder: str, walker: Walker) -> list[int]:
+    """Return the positions of the last steps that changed a folder, last first."""
+    return list(islice(walker.history.mainline.back(f"{folder}/", walker.floor), _WITNESSES))
+
+
 def _departures(folder: str, walker: Walker) -> Iterator[str]:
     """Yield, for each file that left a folder, last first, the folder that now stands in its stead, or nothing."""
     prefix, route = f"{folder}/", walker.history.mainline
-    for position in islice(route.back(prefix, walker.floor), _WITNESSES):
+    for position in _steps_in(folder, walker):
         changes = walker.history.changes(route.steps[position])
         gone = [Occurrence(path, old) for path, (old, new) in changes.items() if not new and path.startswith(prefix)]
         for spot in gone[:: len(gone) // _WITNESSES + 1]:

@@ -1,8 +1,6 @@
 """What became of a key that lost its name. Values are short and often equal, so a value alone proves little."""
 
-import contextlib
 import re
-from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from posixpath import dirname
 
@@ -13,7 +11,7 @@ from sidegraph.anchors.recognise import Wanted, recognise, unnumbered_key
 from sidegraph.anchors.sketch import Sketch
 from sidegraph.anchors.steps import SymbolSteps
 from sidegraph.anchors.symbols import FileVersion, Occurrence, Shape, Successors
-from sidegraph.anchors.versions import Absent, Versions
+from sidegraph.anchors.versions import Versions
 from sidegraph.graph.keys import format_of
 from sidegraph.model.anchor import Anchor
 
@@ -143,7 +141,7 @@ def search_key(versions: Versions, anchor: Anchor, paths: list[str]) -> Successo
         return _judged(found, wanted)
     others = nearest_first(own, (path for path in paths if format_of(path) and path != own))[:_MOST_FILES]
     copies = []
-    for version in _readable(versions, (path for path in others if not sketch.rules_out(path))):
+    for version in versions.of_today(path for path in others if not sketch.rules_out(path)):
         if own not in files and version.blob == anchor.get("blob") and (same := recognise(wanted, version)):
             return _judged([same], wanted)
         if dirname(version.path) != dirname(own):  # An anchor knows of edited copies only in its own folder.
@@ -179,12 +177,6 @@ def _search_file(wanted: Wanted, sketch: Sketch, version: FileVersion) -> list[S
         if fits:
             scores[shape] = alike + _NAME * name_likeness(wanted.name, shape.name) + _PLACE * beside
     return leaders(scores, _MARGIN)
-
-
-def _readable(versions: Versions, paths: Iterable[str]) -> Iterator[FileVersion]:
-    for path in paths:
-        with contextlib.suppress(Absent):
-            yield versions.today(path)
 
 
 def _members(version: FileVersion, parent: Shape | None) -> list[Shape]:

@@ -97,6 +97,21 @@ class LineSearch:
         (found,) = self._versions.spots(spot.path, ("lines described", spot, anchor), describe)
         return Resolution("found", found.path, found.symbol, found.line, found.end_line, found.hash)
 
+    def is_guess(self, anchor: Anchor, place: Resolution) -> bool:
+        """Return whether lines that are short enough to stand anywhere are in another place, with other neighbours."""
+        passage = LinesPrint.parse(anchor.get("fingerprint", "")).passage
+
+        def lacks_context() -> bool:
+            words = words_of(self._versions.today(place.path).source)
+            fit = words.fit(passage, words.start_of(span_of(place)[0]))
+            return not fit or fit.context < _RESTORED_CONTEXT
+
+        if not 0 < passage.size < TELLING_WORDS or (place.path, place.symbol) == (anchor["path"], anchor.get("symbol")):
+            return False
+        return self._versions.remember(
+            "", ("lines guessed", anchor, self._files[place.path], place.line), lacks_context
+        )
+
     def anywhere(self, anchor: Anchor, paths: list[str]) -> list[Occurrence]:
         """Return the likeliest places in these files of today."""
         own, wanted = anchor["path"], LinesPrint.parse(anchor.get("fingerprint", ""))

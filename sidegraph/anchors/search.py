@@ -2,7 +2,6 @@
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cache, cached_property, partial
 
 from sidegraph.anchors import weights
@@ -22,7 +21,7 @@ from sidegraph.anchors.sketch import Sketch, codes, digest
 from sidegraph.anchors.steps import likeliest_file, may_move
 from sidegraph.anchors.subjects import SubjectChange
 from sidegraph.anchors.supertypes import supertypes
-from sidegraph.anchors.symbols import FileVersion, Occurrence, Shape, Successors, closest_namesakes
+from sidegraph.anchors.symbols import Occurrence, Shape, Successors, closest_namesakes
 from sidegraph.anchors.versions import Absent, Versions
 from sidegraph.git import encode
 from sidegraph.model.anchor import Anchor
@@ -78,7 +77,8 @@ class Search:
             blobs = {path: self._versions.blob_id(path, blob) for path, blob in blobs.items()}
         likeness = {path: 1.0 for path, blob in blobs.items() if blob == anchor.get("blob")}
         if sketch.samples and not likeness:
-            likeness = {each.path: sketch.likeness(each.features) for each in self._read(paths[:_NEAREST_FILES])}
+            nearest = self._versions.of_today(paths[:_NEAREST_FILES])
+            likeness = {each.path: sketch.likeness(each.features) for each in nearest}
         trust = 1.0 if known_by_id_alone else min(1.0, len(sketch.samples) / 3)
         scores = {
             path: trust * alike + weights.SEARCH_FILE_PATH * path_likeness(own, path)
@@ -134,13 +134,9 @@ class Search:
         except Absent:
             return ""
 
-    def _read(self, paths: list[str]) -> Iterator[FileVersion]:
-        for path in paths:
-            with contextlib.suppress(Absent):
-                yield self._versions.today(path)
-
     def _read_source(self, path: str) -> bytes:
-        return read_file(self._versions.tree.git.root, path) or b"".join(each.source for each in self._read([path]))
+        on_disk = read_file(self._versions.tree.git.root, path)
+        return on_disk or b"".join(each.source for each in self._versions.of_today([path]))
 
     def _supertypes(self, anchor: Anchor) -> tuple[str, ...]:
         """Return what the class that held the symbol extends today, if that class is still in its file."""

@@ -22,7 +22,7 @@ _RENAMED_LINES = 0.7
 class SymbolSteps:
     def __init__(self, versions: Versions, history: CommitHistory) -> None:
         self._versions, self._history = versions, history
-        self._matching = lru_cache(4)(Matching)
+        self._matching = lru_cache(1)(Matching)
         self._edits = lru_cache(4)(self._read_edits)
         self._added = lru_cache(4)(self._group_added)
         self._added_lines = lru_cache(2)(self._read_added_lines)

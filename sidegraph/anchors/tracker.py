@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from sidegraph.anchors import weights
 from sidegraph.anchors.files import FileSteps
-from sidegraph.anchors.folders import folder_successors
+from sidegraph.anchors.folders import folder_successors, is_merged
 from sidegraph.anchors.history import CommitHistory
 from sidegraph.anchors.keys import KeySteps, search_key
 from sidegraph.anchors.likeness import last_part
@@ -65,7 +65,8 @@ class Tracker:
             outcome = outcome or self._by_fingerprint(anchor)
             if outcome.sure:
                 place = self._line_search.place(anchor, outcome.spots[0])
-                return place._replace(trail=_trail(outcome), valid_until="history" if outcome.local else "tree")
+                place = place._replace(trail=_trail(outcome), guessed=self._line_search.is_guess(anchor, place))
+                return place._replace(valid_until="history" if outcome.local else "tree")
             places = (self._line_search.place(anchor, spot) for spot in outcome.spots)
             candidates = tuple(
                 Candidate(path=each.path, symbol=each.symbol, line=each.line, lines=list(span_of(each)))
@@ -228,7 +229,8 @@ class Tracker:
         homes = folder_successors(anchor, self._walker(anchor), self._search)
         trail = (Candidate(path=anchor["path"], symbol=None, line=None),)
         if len(homes) == 1:
-            return Resolution("found", homes[0], trail=trail)
+            guessed = is_merged(anchor["path"], self._tree.under(homes[0]), self._walker(anchor))
+            return Resolution("found", homes[0], trail=trail, guessed=guessed)
         candidates = tuple(Candidate(path=home, symbol=None, line=None) for home in homes)
         last_home = self._last_home(Occurrence(anchor["path"], ""))
         return Resolution("ambiguous" if homes else "lost", last_home, candidates=candidates, trail=trail)

@@ -1,8 +1,9 @@
 """Reading versions of files, from the work tree or from git's objects, and keeping what was learned from them."""
 
+import contextlib
 import os
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
@@ -19,7 +20,7 @@ from sidegraph.worktree import LARGE, MAX_BYTES, Tree, hash_files, is_blob, read
 
 T = TypeVar("T")
 
-_REVISION = 7  # Raise it when the same history would be followed differently.
+_REVISION = 8  # Raise it when the same history would be followed differently.
 _CHANGES_IN_MEMORY = 2500
 _BYTES_IN_MEMORY = 5 << 20
 """How much source is kept. With all that is worked out from it, it takes about ten times as much."""
@@ -80,6 +81,12 @@ class Versions:
 
     def today(self, path: str) -> FileVersion:
         return self.at(path, self.tree.files[path])
+
+    def of_today(self, paths: Iterable[str]) -> Iterator[FileVersion]:
+        """Yield those of these files that this clone has."""
+        for path in paths:
+            with contextlib.suppress(Absent):
+                yield self.today(path)
 
     def file_hash(self, path: str, blob: str) -> str:
         """Return the hash of a file of today. One that is too large to read is known by its blob id."""

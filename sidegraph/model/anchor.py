@@ -66,7 +66,7 @@ class Resolution(NamedTuple):
     other_heirs: tuple["Resolution", ...] = ()
     """Where the code was split, the places of its other successors."""
     guessed: bool = False
-    """The recorded symbol may as well have been removed, and this one added."""
+    """The recorded code may as well have been removed, and this added."""
 
 
 class ResolvedAnchor(Candidate):
@@ -87,7 +87,7 @@ class ResolvedAnchor(Candidate):
     split: NotRequired[bool]
     """It is one of several successors of the recorded code, which share its slots."""
     guessed: NotRequired[bool]
-    """Only likeness says that this is the recorded symbol under another name. It is `drifted` until confirmed."""
+    """Only likeness says that this is the recorded code in another place. It is `drifted` until confirmed."""
     changes: NotRequired[str]
     """In `show`, the diff of drifted code."""
 

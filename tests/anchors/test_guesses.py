@@ -1,4 +1,4 @@
-"""A symbol that may as well have been removed, and another added, never looks certain."""
+"""Code that may as well have been removed, and another added, never looks certain."""
 
 from tests.anchors.support import PAY, TAKE, anchor, place
 
@@ -49,6 +49,23 @@ def test_a_caller_that_changes_along_settles_a_rename(shop):
     shop.commit(AFTER | {"b.py": "wait(MIN_AGE)\n"})
     found = place(shop, retries)
     assert (found.symbol, found.guessed) == ("MIN_AGE", False)
+
+
+def test_a_folder_that_joins_another_is_a_guess(shop):
+    shop.commit({"old/limits.py": BEFORE["a.py"]})
+    record = shop.add("Frozen", "old", "old/*.py")
+    shop.commit({"old/limits.py": None, "shop/limits.py": BEFORE["a.py"]})
+    assert shop.run("show", record).stdout.count("only a guess") == 2
+    shop.run("confirm", record)
+    assert marks(shop, record) == [("current", None)] * 2
+
+
+def test_a_short_line_among_other_neighbours_is_a_guess(shop):
+    line = "    card.lock(wait=True)\n"
+    shop.commit({"shop/pay.py": PAY.replace("    for attempt", line + "    for attempt")})
+    record = shop.add("Lock first", "shop/pay.py:5-5")
+    shop.commit({"shop/pay.py": PAY, "till.py": f"def close(till, card):\n{line}    till.shut()\n"})
+    assert marks(shop, record) == [("drifted", True)]
 
 
 def test_an_edit_after_a_plain_rename_is_only_drift(shop):

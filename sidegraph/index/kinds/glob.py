@@ -59,7 +59,7 @@ class GlobKind(AnchorKind):
         if start.state != "found":
             return Resolution("found", self.prefix + pattern)
         trail = (Candidate(path=self.prefix + pattern, symbol=None, line=None),)
-        return Resolution("found", self.prefix + globs.moved(pattern, start.path), trail=trail)
+        return Resolution("found", self.prefix + globs.moved(pattern, start.path), trail=trail, guessed=start.guessed)
 
     def coverage(self, index: Index) -> Coverage:
         return globs.matches
