@@ -36,6 +36,10 @@ class Arrival(NamedTuple):
         """Tell whether a clone with more history may find that it accepts the draft."""
         return self.uncertain and self.policy_after != bool(record.get("awaits_merge"))
 
+    def misleads(self, record: StoredRecord) -> bool:
+        """Tell whether a draft that was written under the policy came while that was off."""
+        return not (self.policy_after or self.uncertain) and bool(record.get("awaits_merge"))
+
     def event(self, record_id: str, record: StoredRecord) -> Event:
         """Return the acceptance as an event. It is never stored, and has its record's id, which an undo can name."""
         by, at = Actor(kind="merge", name=self.name), self.at or record.get("created", "")

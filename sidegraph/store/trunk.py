@@ -22,7 +22,7 @@ class History(NamedTuple):
     """What a stretch of the trunk did to the records."""
 
     arrivals: dict[str, Arrival | None]
-    """By record id. It is None for a file that left, or that came with no policy to accept it."""
+    """By record id. It is None for a file that left, or that came before there was any policy to accept it."""
     is_whole: bool
     """Whether the stretch starts at the beginning, and so replaces all that was known."""
     is_final: bool
@@ -97,17 +97,19 @@ def history(git: Git, tip: str, known: str, *, presumed: bool) -> History:
 
         blob = git.text("rev-parse", "--quiet", "--verify", f"{start}:{_CONFIG}", check=False) if start else ""
         policy = has_policy(blob)
-        is_final = policy is not None
+        is_final, was_on = policy is not None, False
         for commit in _commits(git, tip, start):
             before = policy
             policy = has_policy(commit.settings[0]) if commit.settings else policy
-            is_final &= policy is not None
+            if start and policy and before is False:  # What came while the policy was off matters again.
+                return history(git, tip, "", presumed=presumed)
+            is_final, was_on = is_final and policy is not None, was_on or bool(policy)
             is_cut = not commit.parent and b"\nparent " in (objects.read(commit.id) or b"").partition(b"\n\n")[0]
             at = datetime.fromtimestamp(commit.seconds, UTC).strftime("%Y-%m-%dT%H:%M:%S.000Z")
             after, uncertain = presumed if policy is None else policy, is_cut or None in (before, policy)
             arrival = Arrival(_name(commit, is_cut), at, bool(before and policy), after, uncertain)
             arrivals |= dict.fromkeys(commit.deleted - commit.added.keys())
-            for record_id in commit.added.keys() - commit.deleted if after or uncertain else ():
+            for record_id in commit.added.keys() - commit.deleted if after or uncertain or was_on else ():
                 name, blob = commit.added[record_id]
                 content = objects.read(blob, MAX_BYTES) if after else None
                 # A reviewer who saw other words under this name has not approved the record.

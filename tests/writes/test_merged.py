@@ -248,3 +248,16 @@ def test_a_push_to_a_personal_fork_accepts_nothing(team, trunk):
     assert (statuses(mine), problems(mine)) == ({"Mine": "proposed"}, "")
     mine.git("push", "-q", "upstream", "main")
     assert statuses(mine) == {"Mine": "accepted"}
+
+
+def test_a_draft_that_a_shallow_clone_would_misjudge_is_named_until_a_person_settles_it(team):
+    repo = team.first
+    record = repo.add("Between", CHARGE, agent=True)
+    team.push(MANUAL)
+    assert (statuses(repo), problems(repo)) == ({"Between": "proposed"}, "")
+    team.push(MERGED)
+    assert statuses(repo) == {"Between": "proposed"} and record[:8] in problems(repo)
+    repo.run("ratify", "--drop", record)
+    team.push()
+    assert statuses(repo) == statuses(team.clone("shallow", "--depth=1")) == {"Between": "rejected"}
+    assert problems(repo) == ""

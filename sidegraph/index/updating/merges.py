@@ -77,6 +77,11 @@ def note_doubts(storage: Storage, stores: list[Store]) -> None:
         else:
             arrivals = arrivals_of(storage, source, drafts)
             found = [name for name, arrival in arrivals.items() if arrival.may_accept(drafts[name])]
+            if known.trunk.has_policy and (odd := [name for name in arrivals if arrivals[name].misleads(drafts[name])]):
+                problems.append(
+                    f"The draft {min(odd)[:8]} was merged while the policy `merged` was off, which a shallow clone "
+                    "cannot see and takes for an acceptance. Settle it with `sidegraph ratify`."
+                )
         doubtful += found
         if source and found:
             step = "Fetch its whole history" if known.git_folder else "A person can settle that there with `ratify`"
