@@ -122,6 +122,14 @@ class Graph:
         found: str | None = self._db.value("SELECT blob FROM files WHERE path = ?", path)
         return found
 
+    def outdated(self, tree: "Tree") -> set[str]:
+        """Return the paths that an update to `tree` would read or remove."""
+        from sidegraph.worktree import differing
+
+        if self._db.value("SELECT digest FROM built") == tree.digest:
+            return set()
+        return differing(dict(self._db.rows("SELECT path, blob FROM files")), tree.files)
+
     def imports(self, path: str | None = None, kinds: tuple[str, ...] = ()) -> list[Edge]:
         """Return the imports of one file or of all, by path and line. `kinds=INSIDE` keeps the edges between files."""
         conditions, values = ["1"], list(kinds)

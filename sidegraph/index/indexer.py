@@ -109,6 +109,14 @@ class Indexer:
             self.graph.update(self.storage.tree, self.storage.cache, self._progress)
             self._graphed = self.storage.scanned
 
+    def refresh_graph_quickly(self) -> None:
+        """Make the graph that of the work tree as the index has seen it, without a scan.
+
+        The files that the graph will read are checked first, or it would keep their text under an earlier blob id.
+        """
+        self.refresh_paths(self.graph.outdated(self.storage.tree))
+        self.graph.update(self.storage.tree, self.storage.cache)
+
     def reload_stores(self, *, every_file: bool = False) -> None:
         """Bring the records up to date, as after a write."""
         self._reload_stores(every_file=every_file)

@@ -54,5 +54,5 @@ def _in_graph(index: Index, paths: list[str], quick: bool) -> list[str]:
     current = [path for path, blob in blobs if index.graph.blob(path) == blob]
     if quick or len(current) == len(blobs) or not index.graph.built:
         return current
-    index.graph.update(index.tree, index.cache)
+    index.indexer.refresh_graph_quickly()
     return [path for path, _ in blobs]

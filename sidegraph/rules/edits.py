@@ -28,7 +28,7 @@ def introduced(index: Index, paths: Collection[str]) -> str:
     if index.graph_would_be_slow:
         return "This repository's rules were not checked, since its code has not been read yet. Run `sidegraph check`."
     before = _before(index, paths)
-    index.graph.update(index.tree, index.cache)
+    index.indexer.refresh_graph_quickly()
     code, results = Codebase(index), []
     for record in rules:
         rule = load(rule_of(record))

@@ -1,5 +1,6 @@
 import pytest
 
+from sidegraph.recall.context import why
 from sidegraph.writes.review import dossier
 from tests.rules.support import CORE, DB, LAYERS, LEAK, NO_WEB, WEB, draft
 
@@ -199,3 +200,14 @@ def test_review_offers_to_freeze_what_it_shows(app, monkeypatch):
     monkeypatch.setattr("sidegraph.writes.trust.can_prompt", lambda: True)
     assert "app/core/leak.py:2" in app.run("ratify", stdin="f\n").stdout
     assert (app.outcome(), len(app.check()["rules"][0]["frozen"])) == (("clear", "holds", []), 1)
+
+
+def test_a_quick_read_does_not_put_a_passing_edit_in_the_graph_for_good(app):
+    app.rule(NO_WEB)
+    app.write(LEAK | {"app/core/orders.py": "LIMIT = 4\n"})
+    app.run("list")  # The index sees both files, and the graph does not.
+    app.write({"app/core/leak.py": "LIMIT = 3\n"})
+    with app.index("quick") as index:
+        why(index, ["app/core/orders.py"])
+    app.write(LEAK)
+    assert [rule["verdict"] for rule in app.check()["rules"]] == ["violated"]
