@@ -23,6 +23,7 @@ def renew_exports(index: Index, ids: Collection[str]) -> Exported:
             done = _renew(index, name, ids)
         except SidegraphError as error:
             done = Exported([], [str(error)])
+        index.make_public(False)  # Some exports make it public, and neither the next one nor the caller expects that.
         files += done.files
         problems += done.problems
     return Exported(files, problems)

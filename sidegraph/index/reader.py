@@ -132,9 +132,9 @@ class Index:
     def is_public(self) -> bool:
         return self.indexer.storage.public
 
-    def make_public(self) -> None:
+    def make_public(self, is_public: bool = True) -> None:
         """Make every later answer fit for others to read: with no private note, and with secrets masked."""
-        self.indexer.storage.public = True
+        self.indexer.storage.public = is_public
 
     def look_at(self, paths: Collection[str]) -> None:
         """Make a quick index right about these paths."""

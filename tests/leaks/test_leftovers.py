@@ -1,3 +1,4 @@
+import json
 import os
 import sqlite3
 from contextlib import ExitStack, closing
@@ -149,3 +150,14 @@ def test_a_bundle_loses_the_page_of_a_record_that_is_gone(shop):
     shop.run("ratify", "--drop", draft)
     shop.run("export", "okf")
     assert holders(shop.path / "okf") == []
+
+
+def test_purge_names_a_private_copy_and_renews_decisions_after_a_public_export(shop):
+    record = shop.add("The word is xyzzy", CHARGE)
+    note = shop.add("Mine", choice="The word is xyzzy", scope="personal")
+    kept = {"kind": "adr", "title": "Sign in", "choice": "Use password=Tr0ub4dor3xyz in the sandbox."}
+    shop.run("add", "--from", "-", "--keep-doubtful", stdin=json.dumps(kept))
+    for form in ("agents-md", "adr"):
+        shop.run("export", form)
+    said = shop.run("purge", record).output
+    assert note in said and "was edited" not in said
