@@ -70,10 +70,9 @@ class Anchors:
         return self._placed("+status = 'accepted'")
 
     def accepted_paths(self) -> list[tuple[str, str, Kind]]:
-        """Return the path, the record and its kind for each anchor of an accepted decision or fact."""
-        return self._db.rows(
-            f"SELECT path, record, record_kind {_SERVING} AND +status = 'accepted' AND record_kind != 'domain'"
-        )
+        """Return the path, the record and its kind for each anchor of an accepted decision or fact, but no `!` one."""
+        where = "+status = 'accepted' AND record_kind != 'domain' AND kind != 'exclusion'"
+        return self._db.rows(f"SELECT path, record, record_kind {_SERVING} AND {where}")
 
     def of_records(self, ids: Collection[str]) -> list[Placed]:
         return self._placed(f"record {AMONG}", json.dumps(list(ids)))

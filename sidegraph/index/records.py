@@ -92,9 +92,11 @@ class Records:
         )
         by_twin = {twin: row for twin, *row in rows}
         found: dict[str, Record] = {}
-        by_wording: dict[str, Record] = {}
+        by_wording: dict[str, list[Record]] = {}
         for record_id, text, wordings in filter(None, map(by_twin.get, wanted)):
-            by_wording |= dict.fromkeys(json.loads(wordings), found.setdefault(record_id, json.loads(text)))
+            record = found.setdefault(record_id, json.loads(text))
+            for wording in json.loads(wordings):
+                by_wording.setdefault(wording, []).append(record)
         self._add_anchors(found)
         self._add_evidence(by_wording)
         for record in found.values():
@@ -192,7 +194,7 @@ class Records:
         for record_id, resolved in self._db.rows(sql, json.dumps(list(records))):
             _merge_anchor(records[record_id]["anchors"], json.loads(resolved))
 
-    def _add_evidence(self, by_wording: "dict[str, Record]") -> None:
+    def _add_evidence(self, by_wording: "dict[str, list[Record]]") -> None:
         """List under each record the facts that support it, or one of its earlier wordings."""
         sql = (
             "SELECT decision, json FROM supports CROSS JOIN records ON records.id = fact "
@@ -200,9 +202,10 @@ class Records:
             f"WHERE decision {AMONG} AND status IN ('accepted', 'proposed') ORDER BY status, created"
         )
         for decision, text in self._db.rows(sql, json.dumps(list(by_wording))):
-            fact, evidence = json.loads(text), by_wording[decision]["evidence"]
-            if all(fact["statement"] != other["statement"] for other in evidence):
-                evidence.append(cast("Evidence", {name: fact[name] for name in _EVIDENCE}))
+            fact = json.loads(text)
+            for record in by_wording[decision]:
+                if all(fact["statement"] != other["statement"] for other in record["evidence"]):
+                    record["evidence"].append(cast("Evidence", {name: fact[name] for name in _EVIDENCE}))
 
 
 def id_range(prefix: str) -> tuple[str, str]:

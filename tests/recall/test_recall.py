@@ -159,3 +159,16 @@ def test_an_answer_says_which_records_it_gave_in_full(shop):
     titles_only = project.records()
     assert set(titles_only.ids) == {brief, long}
     assert not titles_only.in_full
+
+
+def test_every_wording_of_a_record_has_its_evidence_in_one_answer(shop):
+    first = shop.add("Retry thrice", CHARGE, facts=["The gateway drops one call in ten"])
+    shop.run("edit", first, "--title", "Retry three times")
+    records = [record for record in shop.json("list", "--all")["records"] if record["kind"] == "gotcha"]
+    assert [len(record["evidence"]) for record in records] == [1, 1]
+
+
+def test_an_exception_is_no_area_of_the_overview(shop):
+    shop.add("Mind the shop", "shop/", "!shop/cart.py")
+    with shop.index() as index:
+        assert "Records by area: shop 1" in overview(index).notes
