@@ -52,7 +52,7 @@ def at(index: Index, targets: Sequence[Target]) -> list[Finding]:
     with contextlib.closing(database(index)) as db:
         held = [path for path in db.column("SELECT DISTINCT path FROM findings") if path in files]
         whole = {path for path in held if any(covers[each.kind](each.path, path) for each in targets)}
-        asked = json.dumps([*whole, *(target.path for target in targets if target.symbol and target.path in files)])
+        asked = json.dumps([*whole, *(target.path for target in targets if target.path in files)])
         rows = db.rows(f"SELECT {_COLUMNS} FROM findings WHERE path {AMONG} {_ORDER}", asked)
     found = (
         Finding(
@@ -102,10 +102,12 @@ def section(found: list[Finding], most: int, room: float) -> tuple[str, int]:
 
 
 def _is_in(finding: Finding, target: Target) -> bool:
-    """Tell whether it lies in the symbol, or in one of its members."""
-    if not (target.symbol and finding["symbol"]) or finding["path"] != target.path:
+    """Tell whether a finding lies in a target's symbol or in one of its members, or else on the target's lines."""
+    if finding["path"] != target.path:
         return False
-    return f"{finding['symbol']}.".startswith(f"{target.symbol}.")
+    if target.symbol:
+        return f"{finding['symbol'] or ''}.".startswith(f"{target.symbol}.")
+    return (target.line or 1) <= (finding["line"] or 0) <= (target.end_line or 0)
 
 
 def _line(finding: Finding) -> str:

@@ -123,3 +123,10 @@ def test_a_malformed_report_changes_nothing(shop, text, cause):
     ingest(shop, sarif(result()))
     assert cause in ingest(shop, text, code=1)["error"]
     assert len(listed(shop)) == 1
+
+
+def test_lines_outside_any_symbol_have_the_findings_on_them(tools):
+    tools.run("findings", "ingest", RUFF)
+    for lines in ("1", "1-2"):
+        assert listed(tools, f"shop/tools.py:{lines}") == [("ruff", "F401", "shop/tools.py", None)]
+    assert listed(tools, "shop/tools.py:2") == []
