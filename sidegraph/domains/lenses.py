@@ -5,7 +5,7 @@ from collections import Counter
 
 from sidegraph.domains.membership import Membership
 from sidegraph.index.commits import BULK, Commit
-from sidegraph.model import paths
+from sidegraph.index.reader import Index
 from sidegraph.model.clock import DAY
 from sidegraph.model.records import Json
 from sidegraph.model.text import count, inline
@@ -19,7 +19,7 @@ COUNTS = {
     "debt": "Comments that say TODO, FIXME, HACK or XXX, per 1,000 lines.",
     "churn": f"Commits of at most {BULK} files that edited the domain in the year before the newest commit.",
     "uncovered": f"Files among the busiest quarter by churn, with {_FEWEST_COMMITS} commits or more, and no accepted "
-    "record on them, their symbols, their folders or their domains.",
+    "record that is anchored in them or covers them.",
 }
 
 _DEBT = re.compile(r"\b(?:TODO|FIXME|HACK|XXX)\b|^(?i:todo|fixme|hack):")
@@ -30,9 +30,8 @@ def measure(membership: Membership, commits: list[Commit]) -> dict[str, dict[str
     since = commits[0].seconds - 365 * DAY if commits else 0
     recent = [commit.edits.keys() for commit in commits if commit.seconds >= since and commit.size <= BULK]
     debts = Counter(path for path, marker in membership.graph.markers() if _DEBT.search(marker.text))
-    uncovered = _busy_without_record(
-        membership, Counter(path for edits in recent for path in edits if path in membership.product)
-    )
+    churn = Counter(path for edits in recent for path in edits if path in membership.product)
+    uncovered = _busy_without_record(membership.index, churn)
     found: dict[str, dict[str, object]] = {}
     for slug, files in membership.files.items():
         markers = sum(debts[path] for path in files)
@@ -66,16 +65,12 @@ def _coupling(membership: Membership, files: set[str]) -> dict[str, float | None
     return {"callers": len(callers), "callees": len(callees), "instability": instability}
 
 
-def _busy_without_record(membership: Membership, churn: Counter[str]) -> list[tuple[str, int]]:
+def _busy_without_record(index: Index, churn: Counter[str]) -> list[tuple[str, int]]:
     ranked = sorted(churn.items(), key=lambda item: (-item[1], item[0]))
     bar = max(_FEWEST_COMMITS, ranked[len(ranked) // 4][1] if ranked else 0)
-    anchored_paths = anchored(membership.index)
-    governed = (
-        slug for slug, domain in membership.domains.items() if not anchored_paths.keys().isdisjoint(domain.labels)
-    )
-    covered = {path for slug in governed for path in membership.files[slug]}
-    return [
-        (path, number)
-        for path, number in ranked
-        if number >= bar and path not in covered and anchored_paths.keys().isdisjoint([path, *paths.ancestors(path)])
-    ]
+    busy, covered = [path for path, number in ranked if number >= bar], set(anchored(index))
+    for kind in index.anchors.kinds_in_use():
+        for anchor, files in kind.covered(index, busy):
+            if anchor.status == "accepted" and anchor.record_kind != "domain":
+                covered.update(files)
+    return [(path, churn[path]) for path in busy if path not in covered]

@@ -91,7 +91,7 @@ class Log:
             found.append(commit := Commit._make([*columns, {}]))
             for old_path, path, old, new in changes[number]:
                 if path in today:
-                    today.setdefault(old_path, today[path])
+                    today[old_path] = today[path]  # A later file of that name has no claim to the earlier commits.
                     if old and new and old != new:
                         commit.edits[today[path]] = f"{old} {new}"
         return found

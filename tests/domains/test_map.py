@@ -142,3 +142,21 @@ def test_a_folder_that_a_domain_names_is_on_the_map_whatever_it_is_called(app):
     found = app.json("map")
     assert by_slug(found["nodes"])["client"]["files"] == 1
     assert "Left out as tests, examples, docs or vendored code: 4 source files." in found["notes"]
+
+
+def test_a_busy_file_is_covered_by_a_glob_unless_it_is_excepted(app):
+    for number in range(3):
+        app.commit({"app/pay/two.py": f"x = {number}\n{BODY}", "app/db/two.py": f"y = {number}\n{BODY}"})
+    app.add("Mind the twos", "app/*/two.py", "!app/pay/two.py")
+    uncovered = [file["path"] for node in app.json("map")["nodes"] for file in node["lenses"]["uncovered"]["files"]]
+    assert uncovered == ["app/pay/two.py"]
+
+
+def test_a_new_file_does_not_take_over_the_churn_of_a_renamed_namesake(app):
+    for number in range(3):
+        app.commit({"app/pay/two.py": f"x = {number}\n{BODY}"})
+    app.git("mv", "app/pay/two.py", "app/db/moved.py")
+    app.commit()
+    app.commit({"app/pay/two.py": "NEW = True\n"})
+    nodes = by_slug(app.json("map")["nodes"])
+    assert [nodes[slug]["lenses"]["churn"]["commits"] for slug in ("pay", "db")] == [0, 3]
