@@ -32,6 +32,7 @@ class Colour(NamedTuple):
     style: str
 
 
+@lru_cache(32)
 def colours(path: str, text: str) -> list[list[Colour]]:
     """Return the colours of each line, as far as they are found in time."""
     lines = [line if len(line) <= _LONGEST_LINE else "" for line in text.replace("\r\n", "\n").split("\n")]

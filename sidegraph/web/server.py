@@ -5,6 +5,7 @@ import json
 import secrets
 import socketserver
 import sys
+import threading
 import traceback
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
@@ -13,7 +14,7 @@ from typing import Any
 from sidegraph.errors import Doubtful, SidegraphError
 from sidegraph.model.records import Actor
 from sidegraph.service.review import Changed
-from sidegraph.web import assets, calls
+from sidegraph.web import assets, calls, colouring
 
 _MAX_BODY = 1 << 20
 _HEADERS = {
@@ -44,6 +45,8 @@ class Server(socketserver.ThreadingTCPServer):
         self.url = f"http://{self.hosts[0]}/{self.token}/"
         self.page = assets.page(root, self.token, writable=not self.read_only)
         self.tickets: set[str] = set()
+        # Pygments gets ready while the browser starts.
+        threading.Thread(target=colouring.colours, args=["a.py", "0"], daemon=True).start()
 
     def ticket(self) -> str:
         """Return an address that leads to `url` once. Other users of the machine can read a browser's command line."""

@@ -66,10 +66,19 @@ function margin(into, lines) {
     const starts = [...notes.keys()].sort((one, other) => one - other);
     const part = (start, at) => [
       h("div.margin", notes.get(start)),
-      h("div.lines", lines.slice(start - 1, (starts[at + 1] ?? Infinity) - 1)),
+      h("div.lines", blocks(lines.slice(start - 1, (starts[at + 1] ?? Infinity) - 1))),
     ];
     fill(into, starts.map(part));
   };
+}
+
+/** The browser lays out only the blocks that are near the screen. */
+function blocks(lines) {
+  return Array.from({ length: Math.ceil(lines.length / SHORT) }, (_, at) => {
+    const block = h("div.block", lines.slice(at * SHORT, (at + 1) * SHORT));
+    block.style.setProperty("--lines", `${block.children.length}`);
+    return block;
+  });
 }
 
 function card({ id, title }, meta, gist) {

@@ -66,8 +66,7 @@ class Split {
       const stays = id && (!leaves || page.rows.some((row) => row.id === id));
       const chosen = stays ? id : (page.rows[this.#place] ?? page.rows.at(-1))?.id;
       this.element.classList.toggle("bare", !chosen && !this.options.head);
-      // Not awaited, so that the next key of a search need not wait for the pane.
-      if (chosen) return void choose(chosen);
+      if (chosen) return choose(chosen);
       this.#point(undefined);
       const content = await this.options.nothing(page);
       if (current()) this.#show(content);
@@ -82,7 +81,7 @@ class Split {
     const from = this.chosen;
     const at = this.#at < 0 ? this.#place + Math.min(by, 0) : this.#at + by;
     if (at === this.#rows.length && at < this.#total) await this.#extend(PAGE);
-    if (this.#rows[at] && this.chosen === from) await this.#choose(this.#rows[at].id);
+    if (this.#rows[at] && this.chosen === from) this.#choose(this.#rows[at].id);
   }
 
   /** Reads the list anew with `more` rows, and leaves the pane alone. Other writers shift rows, so it starts at the top. */
@@ -100,8 +99,7 @@ class Split {
   /** What comes `unasked` takes no verdict for a moment, since a press that is under way was meant for something else. */
   #choose(id, { drawn = false, unasked = false } = {}) {
     this.#point(id);
-    this.#mark()?.scrollIntoView({ block: "nearest" });
-    return this.#latest(async (current) => {
+    this.#latest(async (current) => {
       if (!drawn) {
         const content = await this.options.detail(id, this.#rows[this.#at]);
         if (current()) this.#show(content, id);
@@ -112,6 +110,7 @@ class Split {
       }
       if (current()) this.#pane.ariaBusy = "false";
     });
+    this.#mark()?.scrollIntoView({ block: "nearest" }); // Last, so that the server works while the list is laid out.
   }
 
   #point(id) {
