@@ -1,12 +1,13 @@
 """`check`: what the rules say about the code, and which records a change touches."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from sidegraph.check import rule_changes
 from sidegraph.check.rule_changes import Change
 from sidegraph.check.touched import touched
 from sidegraph.index.reader import Index
+from sidegraph.index.targets import Target
 from sidegraph.model.records import Record
 from sidegraph.model.text import count, inline
 from sidegraph.recall import render
@@ -78,13 +79,12 @@ def check(index: Index, base: str | None = None, files: Sequence[str] = (), *, s
     start = index.tree.head if base is None else index.workspace.git.merge_base(base)
     tree = snapshot.staged(index) if staged else index.tree
     targets, _, problems = locate(index, files)
-    starts = tuple(f"{target.path}/".lstrip("/") for target in targets)
     rules = index.records.rules_in_force(contested=True) + index.records.rules_maybe_merged()
     prepare(index, rules)
 
     def look() -> tuple[list[Result], list[Record]]:
         code = Codebase(index, base=start)
-        changed = {path for path in code.changed if not files or f"{path}/".startswith(starts)}
+        changed = _within(index, targets, code.changed) if files else code.changed
         return [_changed_first(result, changed) for result in judge_all(code, rules)], touched(index, start, changed)
 
     results, records = index.indexer.as_if(tree, look) if staged else look()
@@ -98,5 +98,16 @@ def check(index: Index, base: str | None = None, files: Sequence[str] = (), *, s
     return Report(results, records, changes, [*map(inline, problems), *blanked, *index.problems()], bool(damaged))
 
 
-def _changed_first(result: Result, changed: set[str]) -> Result:
+def _within(index: Index, targets: Sequence[Target], paths: Collection[str]) -> frozenset[str]:
+    """Return the paths that are in these files and folders, or that these globs and domains cover."""
+    starts = tuple(f"{target.path}/".lstrip("/") for target in targets if target.anchor_kind.is_path)
+    found = {path for path in paths if f"{path}/".startswith(starts)}
+    for target in targets:
+        if not target.anchor_kind.is_path:
+            covers = target.anchor_kind.coverage(index)
+            found.update(path for path in paths if covers(target.path, path))
+    return frozenset(found)
+
+
+def _changed_first(result: Result, changed: Collection[str]) -> Result:
     return result._replace(evidence=sorted(result.evidence, key=lambda finding: finding.path not in changed))

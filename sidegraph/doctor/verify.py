@@ -69,7 +69,7 @@ def _orphans(index: Index) -> Iterator[Finding]:
     present = index.entries.ids() | index.entries.included_ids()
     for file in sorted(index.entries.events()):
         event, path = file.event(), index.workspace.shown_path(file.path)
-        if file.scope != "session" and (absent := sorted({*event["records"], *event["after"]} - present)):
+        if file.scope == "project" and (absent := sorted({*event["records"], *event["after"]} - present)):
             message = f"{inline(path)} names {count(len(absent), 'file')} that the store lacks"
             step = "A commit or a cherry-pick left it out. `sidegraph doctor --fix` restores an earlier event from git."
             yield Finding("orphan", f"{message} ({', '.join(absent[:3])}).", step, serious=False)

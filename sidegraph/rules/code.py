@@ -52,6 +52,13 @@ class Codebase:
         options = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", self.base, tree.head, *CODE)
         return tree.dirty.union(tree.git.fields(*options) if self.base != tree.head else ())
 
+    def is_restored(self, path: str) -> bool:
+        """Tell whether one of `changed` was changed back, so that it is as `base` has it."""
+        tree = self.index.tree
+        if path not in tree.dirty or self._is_folder(path):  # The listing does not follow a submodule's own HEAD.
+            return False
+        return tree.files.get(path) == self._base_blobs.get(path)
+
     @cached_property
     def scanner(self) -> "Scanner":
         from sidegraph.patterns.scanner import Scanner
@@ -66,10 +73,13 @@ class Codebase:
     @cached_property
     def others(self) -> list[str]:
         """Return the rest of the work tree, with the new or changed files that could not be opened."""
+        return sorted(path for path in (*self.index.tree.files, *self.unopened()) if path not in self.files)
+
+    def unopened(self) -> list[str]:
+        """Return the new or changed files that the tree does not list, since they could not be opened."""
         tree = self.index.tree
-        unopened = [path for path in tree.dirty if path not in tree.files and not os.access(self._full(path), os.R_OK)]
-        unopened = [path for path in unopened if os.path.lexists(self._full(path))]
-        return sorted(path for path in (*tree.files, *unopened) if path not in self.files)
+        unlisted = sorted(path for path in tree.dirty if path not in tree.files and os.path.lexists(self._full(path)))
+        return [path for path in unlisted if not os.access(self._full(path), os.R_OK)]
 
     def others_near(self, lists: Sequence[Sequence[str]]) -> list[str]:
         """Return those of `others` that may lie in these lists of zones, or that a zone may lie below."""
@@ -203,7 +213,7 @@ class Codebase:
 
     def _patterns(self, text: str) -> Sequence[str]:
         zone = Zone.parse(text)
-        return self._domains.get(zone.name, ()) if zone.kind == "domain" else [zone.text]
+        return self.domains.get(zone.name, ()) if zone.kind == "domain" else [zone.text]
 
     def _full(self, path: str) -> str:
         return os.path.join(self.index.workspace.root, path)
@@ -212,11 +222,18 @@ class Codebase:
         return _starting_with(self._paths, start)
 
     @cached_property
+    def _base_blobs(self) -> dict[str, str]:
+        from sidegraph.rules.snapshot import committed
+
+        return committed(self.index.tree.git, self.base)
+
+    @cached_property
     def _paths(self) -> list[str]:
         return sorted(self.files)
 
     @cached_property
-    def _domains(self) -> dict[str, Sequence[str]]:
+    def domains(self) -> dict[str, Sequence[str]]:
+        """The globs of each domain, by its slug."""
         from sidegraph.index.domains import domains
 
         coming = {

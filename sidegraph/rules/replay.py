@@ -138,6 +138,9 @@ class Replayer:
 
     @cached_property
     def _key(self) -> str:
-        places = {name: [place["path"], place["symbol"]] for name, place in self._watched.items() if self._rule}
-        watching = [[each.trigger for each in self._triggers], self._rule and self._rule.rule, places]
+        places = {name: [place["path"], place["symbol"]] for name, place in self._watched.items()}
+        watching = [
+            [each.trigger for each in self._triggers],
+            self._rule and [self._rule.rule, places, self._code.domains],
+        ]
         return f"replay {REVISION} {digest(json.dumps(watching))}"

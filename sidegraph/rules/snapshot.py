@@ -42,7 +42,10 @@ def before(index: Index, paths: Collection[str]) -> Tree:
     """Return the work tree, with these files as HEAD has them."""
     tree = index.tree
     files = {path: blob for path, blob in tree.files.items() if path not in paths}
-    for entry in index.workspace.git.fields("ls-tree", "-z", tree.head, "--", *(f":(literal){path}" for path in paths)):
-        details, _, path = entry.partition("\t")
-        files[path] = details.rpartition(" ")[2]
-    return Snapshot(tree.git, tree.head, files, tree.dirty - set(paths))
+    return Snapshot(tree.git, tree.head, files | committed(tree.git, tree.head, paths), tree.dirty - set(paths))
+
+
+def committed(git: Git, commit: str, paths: Iterable[str] = ()) -> dict[str, str]:
+    """Return the blob ids that a commit has for some paths, or else for all."""
+    entries = git.fields("ls-tree", "-r", "-z", commit, "--", *(f":(literal){path}" for path in paths))
+    return {path: details.rpartition(" ")[2] for details, _, path in (entry.partition("\t") for entry in entries)}

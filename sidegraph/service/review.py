@@ -40,7 +40,7 @@ def queue(index: Index, prefixes: Sequence[str] = (), base: str | None = None) -
 
     With `base`, they are only the drafts that were added since HEAD left it.
     """
-    if base:
+    if base is not None:
         return verdicts.queue(index, added_drafts(index, base))
     return index.records.get_many(map(index.records.full_id, prefixes)) if prefixes else verdicts.queue(index)
 

@@ -145,3 +145,10 @@ def test_doctor_offers_notes_that_nothing_ties_to_this_history(shop):
     shop.run(*command)
     assert listed(shop) == ["Mine"]
     assert shop.git("status", "--porcelain") == ""
+
+
+def test_fixing_an_edited_note_leaves_no_advice_about_commits(shop):
+    shop.add("Mine", "shop/pay.py", scope="personal")
+    (file,) = Path.home().rglob("gotcha-*.json")
+    file.write_text(file.read_text().replace("Mind this", "Mind that"))
+    assert [finding["code"] for finding in shop.json("doctor", "--fix")["findings"]] == ["drafts"]

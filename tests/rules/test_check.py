@@ -143,3 +143,58 @@ def test_private_notes_stay_out_of_what_others_read(app):
     for form in ("markdown", "github", "sarif"):
         text = app.run("check", "--format", form).stdout
         assert "Shared trap" in text and "Private doubt" not in text
+
+
+def test_a_glob_or_a_domain_narrows_the_change_as_a_folder_does(app):
+    app.propose({"kind": "domain", "slug": "core", "title": "Core", "paths": CORE})
+    app.add("On orders", "app/core/orders.py")
+    app.add("On rows", "app/db/rows.py")
+    app.commit()
+    app.write({"app/core/orders.py": "X = 1\n", "app/db/rows.py": "Y = 2\n"})
+    with app.index() as index:
+        for target in ("app/core/", "app/core/**", "**/orders.py", "domain:core"):
+            titles = {record["title"] for record in check(index, None, [target]).records}
+            assert "On orders" in titles and "On rows" not in titles, target
+
+
+def test_an_empty_ref_as_from_an_unset_variable_is_refused(app):
+    draft_id = app.add("Not yet read", agent=True)
+    for command in (["check", "--base"], ["verify", "--against"], ["ratify", "--all", "--base"], ["ratify", "--base"]):
+        assert "names no commit" in app.json(*command, "", code=1)["error"]
+    assert app.show(draft_id)["status"] == "proposed"
+
+
+def test_a_file_that_was_changed_back_is_no_part_of_the_change(app):
+    app.rule({"type": "together", "changed": ["app/db/**"], "needs": ["README.md"], "enforce": "mandatory"})
+    base = app.commit()
+    app.commit({"app/db/rows.py": "X = 1\n", "README.md": "New\n"})
+    app.write({"README.md": "# App\n"})
+    assert app.check("--base", base)["verdict"] == "blocked"
+    app.commit({"app/db/rows.py": "X = 2\n"})
+    app.write({"app/db/rows.py": "X = 3\n"})
+    app.git("add", "-A")
+    app.write({"app/db/rows.py": "X = 2\n"})
+    assert (app.check()["verdict"], app.check("--staged")["verdict"]) == ("clear", "blocked")
+
+
+def test_a_replay_follows_a_change_to_a_domain_of_its_rule(app):
+    domain = app.propose({"kind": "domain", "slug": "core", "title": "Core", "paths": CORE})["records"][0]["id"]
+    rule = app.rule({"type": "together", "changed": ["domain:core"], "needs": ["README.md"]})
+    commit = app.commit({"app/util.py": "X = 1\n"})
+    assert app.json("replay", rule)["fired"] == []
+    app.run("edit", domain, "--from", "-", stdin='{"paths": ["app/util.py"]}')
+    assert [each["commit"] for each in app.json("replay", rule)["fired"]] == [commit]
+
+
+def test_an_exemption_for_a_part_of_a_package_is_not_called_idle(app):
+    app.write({"app/core/files.py": "from google import cloud\n"})
+    ignore = [{"from": CORE, "to": [f"package:google.{name}"]} for name in ("cloud", "auth")]
+    app.rule({"type": "forbid", "from": CORE, "to": ["package:google"], "ignore": ignore})
+    assert app.check()["rules"][0]["notes"] == ["No import matches the exemption app/core/** → package:google.auth."]
+
+
+def test_exists_takes_a_key_and_refuses_bare_lines(app):
+    app.commit({"ci.yml": "jobs:\n  test: 1\n"})
+    app.rule({"type": "exists", "target": "ci.yml::jobs.test"})
+    assert app.check()["rules"][0]["reason"] == "It is there."
+    assert "must be a file, a folder or a symbol" in app.refusal({"type": "exists", "target": "app/core/orders.py:1-3"})

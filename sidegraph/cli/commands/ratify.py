@@ -33,7 +33,7 @@ def command(
     """Review drafts in turn, or accept or drop some by id."""
     if sum(map(bool, (accept, drop, everything))) > 1 or (everything and more):
         raise click.UsageError("Give one of --accept, --drop and --all.")
-    if base and (accept or drop or more):
+    if base is not None and (accept or drop or more):
         raise click.UsageError("Give either --base or ids.")
     if freeze and not (accept or everything):
         raise click.UsageError("Give --freeze with --accept or --all.")
@@ -42,7 +42,7 @@ def command(
             report_write(as_json, request, writing.drop(request, drop + more, reason))
         elif accept or everything:
             chosen = None if everything else accept + more
-            if base:
+            if base is not None:
                 chosen = tuple(review.acceptable_since(request.index, base))
             report_write(as_json, request, writing.accept(request, chosen, reason, freeze=freeze))
         elif (waiting := review.queue(request.index, more, base)) and request.can_prompt and not as_json:

@@ -11,7 +11,7 @@ from sidegraph.model.text import count
 def command(against: str | None, as_json: bool) -> None:
     """Check that every stored file is what its name says."""
     with opened() as index:
-        base = index.workspace.git.merge_base(against) if against else None
+        base = index.workspace.git.merge_base(against) if against is not None else None
         findings = verify(index, base)
         checked = index.entries.count()
         index.make_public()

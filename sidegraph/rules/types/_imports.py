@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from sidegraph.model.rules import ImportOptions, Route
@@ -122,7 +122,9 @@ class ImportRule(RuleType):
     def _idle_exemptions(self, code: Codebase) -> Iterator[str]:
         for entry in self.rule.get("ignore", ()):
             target = code.zone_of(entry["to"])
-            if not any(target(hop.to) for path in code.members(entry["from"]) for hop in code.imports(path)):
+            hops = [hop for path in code.members(entry["from"]) for hop in code.imports(path)]
+            in_full = (each for hop in hops if hop.to.startswith(PACKAGE) for each in code.narrowed(hop))
+            if not any(target(hop.to) for hop in chain(hops, in_full)):
                 yield f"No import matches the exemption {_arrow(entry)}."
 
 

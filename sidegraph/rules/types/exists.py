@@ -61,7 +61,7 @@ class Exists(RuleType):
             if not (coming := _to_come(index, name)):
                 raise
             return self.rule | {"target": coming}, {}
-        if not (target.anchor_kind.is_path and target.path):
+        if not (target.anchor_kind.is_path and target.path) or (target.line and not target.symbol):
             raise NotFound(f"The rule's target must be a file, a folder or a symbol, and {inline(name, 80)} is none.")
         name = f"{target.path}::{target.symbol}" if target.symbol else str(target)
         return self.rule | {"target": name}, {name: target}
@@ -85,7 +85,9 @@ def _locate(code: Codebase, target: str, watched: Watched) -> tuple[Verdict, Fin
         return "unprovable", Finding(file.path, 1, target, why="it could not be parsed")
     if followed and followed["state"] in LIVE and not followed.get("guessed"):
         now = targets.label(followed["path"], followed["symbol"], followed["kind"])
-        return "holds", Finding(followed["path"], followed["line"] or 1, now, why=f"it is now {now}")
+        return "holds", Finding(
+            followed["path"], followed["line"] or 1, now, why=f"it is now {now}" if now != target else ""
+        )
     if followed and followed["state"] != "lost":
         places = followed["candidates"] or [followed]
         options = " or ".join(targets.label(each["path"], each["symbol"]) for each in places)

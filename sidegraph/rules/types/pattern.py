@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
 from sidegraph.model.rules import Rule
@@ -112,12 +112,11 @@ def _placed(keys: Iterable[Key]) -> dict[Placed, Key]:
 def _unlisted(code: Codebase, searched: Pattern) -> Iterator[tuple[str, str]]:
     """Yield the code that the tree does not list: other repositories, and changed files that cannot be opened."""
     tree = code.index.tree
-    full = partial(os.path.join, tree.git.root)
     modules = decoded(tree.read(".gitmodules") or b"")
     folders = [path.rstrip("/") for path in tree.dirty if path.endswith("/")]
-    folders += [path for path in tree.files if path in modules and os.path.isdir(full(path))] if modules else []
+    if modules:
+        folders += [path for path in tree.files if path in modules and os.path.isdir(os.path.join(tree.git.root, path))]
     for path in sorted(filter(searched.may_reach, folders)):
         yield path, "lies another repository, which is not searched"
-    for path in sorted(tree.dirty - tree.files.keys()):
-        if searched.covers(path) and os.path.isfile(full(path)) and not os.access(full(path), os.R_OK):
-            yield path, "the file could not be read"
+    for path in filter(searched.covers, code.unopened()):
+        yield path, "the file could not be read"

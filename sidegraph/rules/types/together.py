@@ -49,9 +49,11 @@ class Together(RuleType):
             return code.index.workspace.git.blobs([name := f"{code.base}:{path}"]).get(name), tree.read(path)
 
         tree = code.index.tree
+        changed, needed = (code.zone_of(_zones(names)) for names in (self.rule["changed"], self.rule["needs"]))
+        restored = {path for path in code.changed if (changed(path) or needed(path)) and code.is_restored(path)}
         found = [
             each._replace(causes=frozenset({(each.path, CONTENT + tree.files.get(each.path, "")[-12:])}))
-            for each in self._unmet(code, watched, code.changed, versions)
+            for each in self._unmet(code, watched, code.changed - restored, versions)
         ]
         return weigh(found, tolerated, where=" in this change")
 
