@@ -1,4 +1,4 @@
-"""A check as Markdown that fits a comment on a pull request. Others read it, so it holds no private note."""
+"""A check as Markdown that fits a comment on a pull request. The report must come from a public index."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,7 +11,6 @@ from sidegraph.model.records import Record
 from sidegraph.model.text import count
 from sidegraph.recall import prose
 from sidegraph.rules.result import Result
-from sidegraph.store.redact import redact
 
 _MOST_BYTES = 62_000  # GitHub takes 65,536 characters. The rest is for the headings and what the action adds.
 
@@ -29,13 +28,12 @@ class _Section(NamedTuple):
 
 def markdown(report: Report, memory: Memory, links: Links) -> str:
     """Return what the change does to the memory, then the rules, then the records on the code that it changes."""
-    changes = [change._replace(title=redact(change.title)) for change in report.changes if change.id not in memory.ids]
-    rules = [Entry(f"- {plain(change.text())}") for change in changes]
+    rules = [Entry(f"- {plain(change.text())}") for change in report.changes if change.id not in memory.ids]
     rules += [_result(result) for result in report.noteworthy()]
     touched = [
         _touched(record, links, is_replaced=record["id"] in memory.replaced)
         for record in report.records
-        if record["scope"] == "project" and record["id"] not in memory.ids
+        if record["id"] not in memory.ids
     ]
     sections = [
         _Section("Problems", [Entry(f"- {plain(problem)}") for problem in report.problems], "check"),
@@ -87,9 +85,10 @@ def _within(section: _Section, room: int) -> str:
         elif _size(brief) <= room:
             (short if entry.brief else full).append(brief)
             room -= _size(brief)
+    left = len(briefs) - len(full) - len(short)
     if short:
         full += ["\n**By title only, for lack of room.** `sidegraph show ID` prints one in full.\n", *short]
-    if left := len(briefs) - len(full) + bool(short):
+    if left:
         full.append(f"\n**Left out: {left:,} more.** `sidegraph {section.command}` lists them.")
     return "\n".join(full).lstrip()
 

@@ -1,4 +1,4 @@
-"""A check as GitHub annotations and as SARIF. Others read these, so they hold no private note."""
+"""A check as GitHub annotations and as SARIF. Others read these, so the report must come from a public index."""
 
 import json
 import re
@@ -9,17 +9,14 @@ from typing import NamedTuple
 
 from sidegraph import __version__
 from sidegraph.check.report import Report
-from sidegraph.check.rule_changes import Change
 from sidegraph.index.kind_registry import kind_of
 from sidegraph.model.paths import STORE
-from sidegraph.model.records import Record
 from sidegraph.model.text import count, inline, printable
 from sidegraph.recall import render
 from sidegraph.rules.findings import Finding
 from sidegraph.rules.registry import rule_of
 from sidegraph.rules.result import Result, describe_finding
 from sidegraph.rules.wording import describe
-from sidegraph.store.redact import redact
 
 _SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _IN_MESSAGES, _IN_PROPERTIES = "%\r\n", "%\r\n:,"
@@ -101,43 +98,33 @@ def _log(report: Report, remarks: list[Remark], most_rules: int) -> dict[str, ob
     return {"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
-def _shared(report: Report) -> list[Record]:
-    return [record for record in report.records if record["scope"] == "project"]
-
-
-def _changes(report: Report) -> list[Change]:
-    """Return the changes to rules with their titles masked, since these come from git and not from the index."""
-    return [change._replace(title=redact(change.title)) for change in report.changes]
-
-
 def _remarks(report: Report, *, every: bool) -> Iterator[Remark]:
     yield from (Remark("error" if report.damaged else "warning", *_STORE, problem) for problem in report.problems)
-    for change in _changes(report):
+    for change in report.changes:
         level = "error" if change.blocks else "note" if change.change == "added" else "warning"
         yield Remark(level, change.id, inline(change.title, 160), _stored(change.id, change.created), 1, change.text())
     for result in report.rules:
-        yield from _of_rule(result, result.evidence if every else result.telling())
+        yield from _of_rule(result, result.judgement.evidence if every else result.shown_evidence())
 
 
 def _of_rule(result: Result, evidence: Sequence[Finding]) -> Iterator[Remark]:
-    level, subject = "error" if result.blocks else "warning", (result.record["id"], inline(result.record["title"], 160))
-    stored = _stored(result.record["id"], result.record["created"])
-    if result.disabled:
-        yield Remark(level, *subject, stored, 1, f"{subject[1]}: {inline(result.reason, 600)}")
+    record_id, title = result.record["id"], inline(result.record["title"], 160)
+    level, stored = "error" if result.blocks else "warning", _stored(record_id, result.record["created"])
+    if result.judgement.disabled:
+        yield Remark(level, record_id, title, stored, 1, f"{title}: {inline(result.judgement.reason, 600)}")
     for finding in evidence if result.verdict != "holds" else ():
-        message = f"{subject[1]} is {result.verdict}: {describe_finding(finding)}. Why: {result.why}"
-        yield Remark(level, *subject, finding.path, finding.line, message, finding)
-    yield from (Remark("note", *subject, stored, 1, line) for line in result.upkeep())
+        message = f"{title} is {result.verdict}: {describe_finding(finding)}. Why: {result.why}"
+        yield Remark(level, record_id, title, finding.path, finding.line, message, finding)
+    yield from (Remark("note", record_id, title, stored, 1, line) for line in result.upkeep())
 
 
 def _touches(report: Report) -> Iterator[Remark]:
-    for record in _shared(report):
+    for record in report.records:
         in_files = [anchor for anchor in record["anchors"] if kind_of(anchor["kind"]).in_file]
         for anchor in sorted(in_files, key=lambda anchor: anchor["state"] == "current")[:1]:
+            title = inline(record["title"], 160)
             message = f"{render.headline(record).removeprefix('- ')}. {inline(record.get('choice', ''), 400)}".strip()
-            yield Remark(
-                "note", record["id"], inline(record["title"], 160), anchor["path"], anchor["line"] or 1, message
-            )
+            yield Remark("note", record["id"], title, anchor["path"], anchor["line"] or 1, message)
 
 
 def _stored(record: str, created: str) -> str:
@@ -149,7 +136,7 @@ def _result(remark: Remark) -> dict[str, object]:
     text = re.sub(r"[\[\]\\]", r"\\\g<0>", remark.message).replace("{", "{{").replace("}", "}}")
     result: dict[str, object] = {"ruleId": remark.record, "level": remark.level, "message": {"text": text}}
     chain = remark.finding.chain if remark.finding else ()
-    steps = [{"location": _location(hop.path, hop.line)} for hop in (*chain[:-1][: _MOST_STEPS - 1], *chain[-1:])]
+    steps = [{"location": _location(edge.path, edge.line)} for edge in (*chain[:-1][: _MOST_STEPS - 1], *chain[-1:])]
     flows = {"codeFlows": [{"threadFlows": [{"locations": steps}]}]} if len(steps) > 1 else {}
     return result | {"locations": [_location(remark.path, remark.line)]} | flows
 

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator
-from itertools import chain
 from typing import NamedTuple
 
 from sidegraph.check.links import Links
@@ -70,17 +69,13 @@ def since(index: Index, start: str, links: Links) -> Memory:
     results = {record["id"]: vetting.today(index, record, added.drafts) for record in ruling}
     entries: list[Entry] = []
     for record in shown:
-        brief = f"- {named(record)}, {_standing(record)}"
-        lines = chain(
-            _in_words(index, record, earlier[record["id"]], links),
-            _effects(index, record, results.get(record["id"]), until),
-            (
-                f"- **Warning:** {plain(redact(each))}"
-                for each in _warnings(index, record, earlier[record["id"]])
-                if each
-            ),
-        )
-        entries.append(Entry("\n".join(lines) if len(entries) < _MOST_IN_FULL else brief, brief))
+        full = brief = f"- {named(record)}, {_standing(record)}"
+        if len(entries) < _MOST_IN_FULL:
+            lines = [*_in_words(index, record, earlier[record["id"]], links)]
+            lines += _effects(index, record, results.get(record["id"]), until)
+            cautions = filter(None, _warnings(index, record, earlier[record["id"]]))
+            full = "\n".join([*lines, *(f"- **Warning:** {plain(redact(each))}" for each in cautions)])
+        entries.append(Entry(full, brief))
     settings = [
         f"- **Sets** {code(name)} to {code(redact(now))}. It was {code(redact(old))}."
         for name, old, now in added.settings
@@ -94,9 +89,8 @@ def since(index: Index, start: str, links: Links) -> Memory:
     replaced = frozenset(old["id"] for found in earlier.values() for old in found)
     summary = _summary(index, shown, len(replaced), len(verdicts), len(settings))
     if failing := sum(map(_would_block, results.values())):
-        summary += (
-            f"\n\n**Today's code breaks {count(failing, 'drafted rule')}, which will fail the check once accepted.**"
-        )
+        rules = count(failing, "drafted rule")
+        summary += f"\n\n**Today's code breaks {rules}, which will fail the check once accepted.**"
     return Memory(summary, tuple(entries), tuple(map(Entry, settings + verdicts)), frozenset(new), replaced)
 
 
@@ -230,16 +224,15 @@ def _verdicts(index: Index, event: Event, new: dict[str, Record], links: Links) 
             deed = "Opts out of"
         if record["id"] in new and event["verb"] in ("accept", "reject", "reanchor", "confirm"):
             continue
-        yield f"- {deed} {named(record)}, by {plain(render.actor(event['by']))}.{reason}" + "".join(
-            f"\n  - {line}" for line in _subject(record, event, links)
-        )
+        headline = f"- {deed} {named(record)}, by {plain(render.actor(event['by']))}.{reason}"
+        yield "\n  - ".join([headline, *_subject(record, event, links)])
 
 
 def _subject(record: Record, event: Event, links: Links) -> Iterator[str]:
     """Yield as much of a record as a verdict on it needs."""
     if event["verb"] in ("accept", "retire", "undo", "confirm"):
-        shown = (name for name in _fields(record).items() if name[0] in ("Choice", "Summary", "Rule", "When"))
-        yield from (f"{name}: {plain(text, 1000)}" for name, text in shown)
+        shown = ("Choice", "Summary", "Rule", "When")
+        yield from (f"{name}: {plain(text, 1000)}" for name, text in _fields(record).items() if name in shown)
     if event["verb"] == "undo":
         yield f"It is now {record['status']}."
     if where := places(record, links, 5):

@@ -17,7 +17,7 @@ from sidegraph.rules.code import Codebase
 from sidegraph.rules.evaluate import judge_all, prepare
 from sidegraph.rules.result import Result
 
-MOST_RECORDS = 20  # In text. JSON has them all.
+_MOST_RECORDS = 20  # In text. JSON has them all.
 
 
 class Report(NamedTuple):
@@ -48,9 +48,10 @@ class Report(NamedTuple):
     def headline(self) -> str:
         verdicts = [result.verdict for result in self.rules]
         tally = [f"{verdicts.count(each):,} {each}" for each in dict.fromkeys(verdicts) if each != "holds"]
-        tally += [f"{held:,} {'holds' if held == 1 else 'hold'}"] if (held := verdicts.count("holds")) else []
+        if held := verdicts.count("holds"):
+            tally.append(f"{held:,} {'holds' if held == 1 else 'hold'}")
         parts = [f"Of {count(len(verdicts), 'rule')}: {', '.join(tally)}." if verdicts else "No rule is in force."]
-        if frozen := sum(len(result.frozen) for result in self.rules):
+        if frozen := sum(len(result.judgement.frozen) for result in self.rules):
             parts.append(f"Tolerated: {count(frozen, 'frozen violation')}.")
         if self.damaged:
             parts.append("A stored file cannot be trusted, and it may have held a rule.")
@@ -67,15 +68,17 @@ class Report(NamedTuple):
         lines += [change.text() for change in self.changes]
         if self.records:
             lines.append(f"The change touches {count(len(self.records), 'record')}:")
-            lines += [render.short(record) for record in self.records[:MOST_RECORDS]]
-        if len(self.records) > MOST_RECORDS:
-            lines.append(f"({count(len(self.records) - MOST_RECORDS, 'more record')} left out.)")
+            lines += [render.short(record) for record in self.records[:_MOST_RECORDS]]
+        if len(self.records) > _MOST_RECORDS:
+            lines.append(f"({count(len(self.records) - _MOST_RECORDS, 'more record')} left out.)")
         return "\n".join(lines)
 
 
 def check(index: Index, base: str | None = None, files: Sequence[str] = (), *, staged: bool = False) -> Report:
-    """Judge all of the code. The change runs from the merge base with `base`, or else from HEAD;
-    `files` narrows it, and puts their violations first."""
+    """Judge all of the code, and list the records on a change, which starts at the merge base with `base` or at HEAD.
+
+    `files` narrows the change, and puts their violations first.
+    """
     start = index.tree.head if base is None else index.workspace.git.merge_base(base)
     tree = snapshot.staged(index) if staged else index.tree
     targets, _, problems = locate(index, files)
@@ -110,4 +113,5 @@ def _within(index: Index, targets: Sequence[Target], paths: Collection[str]) -> 
 
 
 def _changed_first(result: Result, changed: Collection[str]) -> Result:
-    return result._replace(evidence=sorted(result.evidence, key=lambda finding: finding.path not in changed))
+    evidence = sorted(result.judgement.evidence, key=lambda finding: finding.path not in changed)
+    return Result(result.record, result.judgement._replace(evidence=evidence))

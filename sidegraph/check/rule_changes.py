@@ -74,6 +74,10 @@ def since(index: Index, start: str, *, only_losses: bool) -> list[Change]:
         changes += _compare(_fold(index, earlier.values()), _fold(index, stored.values()))
     for folder in folders:
         changes += _of_included(index, start, folder, _on_included(earlier.values()), _on_included(stored.values()))
+    if index.is_public:  # A title may come from git, and so be one that the index has not masked.
+        from sidegraph.store.redact import redact
+
+        changes = [change._replace(title=redact(change.title)) for change in changes]
     return [change for change in changes if change.change in _REPAIRS or not only_losses]
 
 
@@ -107,9 +111,8 @@ def _of_included(
     tree = git.text("rev-parse", "--quiet", "--verify", f"{start}:{folder}", check=False)
     git = Git(root) if included.is_submodule(index.workspace.root, folder) else git
     then = _listed(git, tree, check=False) if tree else set()
-    stored = {
-        os.path.relpath(file.path, root).replace(os.sep, "/"): file for file in index.entries.included_from(folder)
-    }
+    files = index.entries.included_from(folder)
+    stored = {os.path.relpath(file.path, root).replace(os.sep, "/"): file for file in files}
     if then == stored.keys() and ours_then == ours_now:
         return
     earlier = {path: stored[path] for path in then & stored.keys()} | _read(index, git, tree, then - stored.keys())
@@ -149,6 +152,7 @@ def _fold(index: Index, files: Collection[StoredFile], folder: str = "") -> Stat
 
 
 def _compare(then: States, now: States) -> Iterator[Change]:
+    """Yield what happened to each rule between two states of a store. Twins count as one rule."""
     rezoned = _domains(then) != _domains(now)
     seen: set[str] = set()
     for record_id, either in sorted((now | then).items()):
@@ -167,6 +171,7 @@ def _among(side: States, state: "RecordState") -> "RecordState | None":
 
 
 def _deed(old: "RecordState | None", new: "RecordState | None", rezoned: bool) -> str:
+    """Return the key of `_DEEDS` that leads from one state of a rule to the other, or nothing."""
     if not old or old.status not in _IN_FORCE:
         return "added" if new and new.status in _IN_FORCE else ""
     if not new:

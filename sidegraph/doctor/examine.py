@@ -95,7 +95,9 @@ def _repair(record: Record, anchor: ResolvedAnchor) -> str:
 def _blocking_rules(index: Index) -> Iterator[Finding]:
     for result in results(index):
         if result.blocks and result.record["status"] != "contested":
-            message = f"The rule of {name_of(result.record)} is {result.verdict}. {inline(result.reason, 300)}"
+            message = (
+                f"The rule of {name_of(result.record)} is {result.verdict}. {inline(result.judgement.reason, 300)}"
+            )
             yield Finding("rule", message, "`sidegraph check` gives the evidence.", result.record["id"])
 
 

@@ -74,6 +74,7 @@ def _new(files: list[tuple[Rewrite, list[Match], list[Match]]]) -> list[Added]:
 
 
 def _lines(text: str) -> list[str]:
+    """Return the stripped lines, each at its own number."""
     return ["", *map(str.strip, text.split("\n"))]
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from itertools import product
 
 from sidegraph.errors import SidegraphError
 from sidegraph.model.text import inline
@@ -74,6 +75,12 @@ def _in_code(pattern: Pattern, example: str) -> str:
             return f"{advice}. If it is meant as it stands, give an `example`"
     if language.name == "php" and (name := re.search(_SUPERGLOBAL, str(pattern))):
         return f"has {name[0]}, which would stand for any code. Use the language text"
+    return _in_trials(pattern, example)
+
+
+def _in_trials(pattern: Pattern, example: str) -> str:
+    """Return why a pattern matches neither its example nor, if it has none, code that is built from the pattern."""
+    writes, language = pattern.writes, pattern.language
     files = {grammar: f"example{ending}" for ending, grammar in reversed(language.grammars.items())}
     complaints = {
         grammar: readings.complaint(readings.configured(writes, language, grammar, lambda it: [it]), grammar)
@@ -83,25 +90,20 @@ def _in_code(pattern: Pattern, example: str) -> str:
         cause = inline(complaints.popitem()[1], 300)
         return "is not one expression, statement or declaration" if "Multiple AST" in cause else f"is invalid: {cause}"
     built = [code for each in _patterns(writes) for code in readings.instances(idioms.whole(each, language.name))]
+    settings = list(product((Context(), *language.contexts), files))
+    parsed = [(code, *setting) for code in built for setting in settings if readings.placed(code, *setting)]
+    trials = [(example, *setting) for setting in settings] if example else parsed
     searches = [
         Search(files[grammar], context.before + code + context.after, [pattern])
-        for grammar in files
-        for context in (Context(), *language.contexts)
-        for code in ([example] if example else built)
-        if not complaints[grammar] and (example or readings.placed(code, context, grammar))
+        for code, context, grammar in trials
+        if not complaints[grammar]
     ]
-    parses = any(
-        readings.placed(code, context, grammar)
-        for grammar in files
-        for context in (Context(), *language.contexts)
-        for code in built
-    )
     found = [result[0] for result in searching.run([each for each in searches if pattern.may_match(each.text)], 1)]
-    if any(each.matches and (parses or not each.doubt or not built) for each in found):
+    if any(each.matches and (parsed or not each.doubt or not built) for each in found):
         return ""
     if not all(each.settled for each in found):
         return "takes too long to match"
-    if built and not parses:
+    if built and not parsed:
         return f"does not parse as {language.name}. Write whole code, with $NAME for one node and $$$ for any number"
     if example:
         return "does not match its example"

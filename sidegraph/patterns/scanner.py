@@ -82,10 +82,11 @@ class Scanner:
                         likely.append(pattern)
                     else:
                         yield path, pattern, _NOTHING
-                searches += [Search(path, text, likely)] if likely else []
+                if likely:
+                    searches.append(Search(path, text, likely))
             for search, results in zip(searches, searching.run(searches), strict=True):
                 for pattern, found in zip(search.patterns, results, strict=True):
-                    yield search.path, pattern, _NOTHING if found == _NOTHING else _sited(found, search.text)
+                    yield search.path, pattern, _NOTHING if found == _NOTHING else _with_sites(found, search.text)
         for path, patterns in unread.items():
             yield from ((path, pattern, self._unread(path, pattern)) for pattern in patterns)
 
@@ -122,6 +123,7 @@ class Scanner:
         return found
 
 
-def _sited(found: Found, text: str) -> Found:
+def _with_sites(found: Found, text: str) -> Found:
+    """Return a file's matches, each with its site as its identity."""
     pairs = zip(found.matches, sites(text, found.matches), strict=True)
     return found._replace(matches=[match._replace(identity=str(site)) for match, site in pairs])

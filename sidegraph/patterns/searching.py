@@ -35,6 +35,7 @@ def run(searches: Sequence[Search], seconds: float = 5) -> list[list[Found]]:
 
 
 def _in_worker(searches: Sequence[Search], seconds: float, retries: int = 1) -> list[list[Found]]:
+    """Run searches in another process. If one ends it by taking too long, a new process gets those after it."""
     import subprocess
 
     jobs = [(path, text, [(each.writes, each.language.name) for each in patterns]) for path, text, patterns in searches]
@@ -43,12 +44,14 @@ def _in_worker(searches: Sequence[Search], seconds: float, retries: int = 1) -> 
     stream, done = io.BytesIO(output), []
     while stream.tell() < len(output):
         done.append([Found(list(map(Match._make, matches)), *doubt) for matches, *doubt in marshal.load(stream)])
-    given_up = searches[len(done) :][:1] if retries else searches[len(done) :]
-    done += [[_SLOW] * len(search.patterns) for search in given_up]
-    return done + _in_worker(rest, seconds, retries - 1) if (rest := searches[len(done) :]) else done
+    left = searches[len(done) :]
+    if retries and len(left) > 1:
+        return [*done, [_SLOW] * len(left[0].patterns), *_in_worker(left[1:], seconds, retries - 1)]
+    return done + [[_SLOW] * len(search.patterns) for search in left]
 
 
 def serve() -> None:
+    """Be the worker: read searches from stdin, and write each result as soon as it is known."""
     import faulthandler
 
     seconds, jobs = marshal.loads(sys.stdin.buffer.read())

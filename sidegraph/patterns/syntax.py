@@ -15,23 +15,23 @@ from sidegraph.patterns.source import READ_OF_A_MATCH, Found, Match
 
 
 @lru_cache(1024)
-def _names(spelt: str) -> set[str]:
+def _names(as_json: str) -> set[str]:
     """Return the words of a pattern in JSON that an import may stand for."""
-    words = re.findall(r"\w+", spelt.replace("\\n", " "))
+    words = re.findall(r"\w+", as_json.replace("\\n", " "))
     return {*words, *map(str.lower, words)}
 
 
 @lru_cache(1024)
-def _configured(spelt: str, language: str, grammar: str, known: tuple[aliases.Alias, ...]) -> Query | None:
+def _configured(as_json: str, language: str, grammar: str, known: tuple[aliases.Alias, ...]) -> Query | None:
     """Return the configuration for a pattern in JSON, or None if it is for another grammar of the family."""
-    config = readings.configured(json.loads(spelt), named(language), grammar, lambda it: aliases.spellings(it, known))
+    config = readings.configured(json.loads(as_json), named(language), grammar, lambda it: aliases.spellings(it, known))
     return None if readings.complaint(config, grammar) else config
 
 
-def _visible(known: tuple[aliases.Alias, ...], node: SgNode, spelt: str) -> tuple[aliases.Alias, ...]:
+def _visible(known: tuple[aliases.Alias, ...], node: SgNode, as_json: str) -> tuple[aliases.Alias, ...]:
     """Return the aliases that no local variable hides at a match. One that is spelled out in full needs none."""
     words = set(re.findall(r"[\w$]+", node.text()[:READ_OF_A_MATCH])) if known else set()
-    if not known or words.issuperset(bare(word) for each in needs(json.loads(spelt)) for word in each):
+    if not known or words.issuperset(bare(word) for each in needs(json.loads(as_json)) for word in each):
         return known
     hidden = scopes.local_names(node)
     return tuple(alias for alias in known if alias.local not in hidden)
@@ -56,16 +56,16 @@ class Parsed:
         self._root = readings.parse(self._text, self._grammar)
 
     def search(self, writes: str | Query) -> Found:
-        spelt = json.dumps(writes)
-        names = _names(spelt)
+        as_json = json.dumps(writes)
+        names = _names(as_json)
         known = tuple(alias for alias in self._aliases if not names.isdisjoint(alias.meaning))
-        if not _configured(spelt, self._language.name, self._grammar, known):
+        if not _configured(as_json, self._language.name, self._grammar, known):
             return Found([])
-        find = cache(partial(self._find, spelt))
+        find = cache(partial(self._find, as_json))
         matches = [
             self._match(node)
             for span, node in sorted(find(known).items())
-            if span in find(_visible(known, node, spelt))
+            if span in find(_visible(known, node, as_json))
         ]
         for line, code in self._errors:
             words = {bare(word) for each in needs(writes) for word in each}
@@ -73,10 +73,10 @@ class Parsed:
                 return Found(matches, "a syntax error may hide a match", line)
         return Found(matches)
 
-    def _find(self, spelt: str, known: tuple[aliases.Alias, ...]) -> dict[tuple[int, int], SgNode]:
+    def _find(self, as_json: str, known: tuple[aliases.Alias, ...]) -> dict[tuple[int, int], SgNode]:
         """Return the matching nodes by their start and end."""
         nodes: dict[tuple[int, int], SgNode] = {}
-        if config := _configured(spelt, self._language.name, self._grammar, known):
+        if config := _configured(as_json, self._language.name, self._grammar, known):
             for root in (self._root, *self._macro_arguments):
                 for node in root.find_all(cast(Config, config)):
                     span = node.range()
@@ -87,9 +87,8 @@ class Parsed:
         """Describe a match. One that has a body stays the same match when the body is edited."""
         start, body = node.range().start, node.field("body")
         end = body.range().start.index if body else node.range().end.index
-        return Match.of(
-            start.line + 1, self._text[start.index : min(end, start.index + READ_OF_A_MATCH)] or node.text()
-        )
+        code = self._text[start.index : min(end, start.index + READ_OF_A_MATCH)]
+        return Match.of(start.line + 1, code or node.text())
 
     @cached_property
     def _aliases(self) -> list[aliases.Alias]:

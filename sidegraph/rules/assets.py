@@ -5,6 +5,7 @@ import re
 from functools import lru_cache
 
 from sidegraph.graph.components import EXTENSIONS as COMPONENTS
+from sidegraph.patterns.source import decoded
 from sidegraph.rules.code import Codebase
 from sidegraph.rules.findings import ImportEdge
 
@@ -14,20 +15,20 @@ _STYLE = r"(?s)<style\b([^<>]*)>((?<=/>)|.*?(?=</style|\Z))"
 _STATEMENT = (
     r"(?m)/\*(?s:.*?)\*/|^[ \t]*//.*"
     r"|(?:@(?:import|use|forward|require|reference)|^[ \t]*#?(?:import|include)|(?:composes|@value)\b.*?\bfrom"
-    r"|load-css)\b((?:.*,[ \t\r]*\n)*[^;\n]*)"
+    r"|load-css)\b((?:.*,[ \t]*\n)*[^;\n]*)"
 )
 
 
 def asset_imports(code: Codebase, path: str) -> list[ImportEdge]:
     """Guess the files that an asset imports: those at its relative path, or else any whose path ends so."""
-    source = (code.index.tree.read(path) or b"").decode("utf-8-sig", errors="replace")
+    source = decoded(code.index.tree.read(path) or b"")
     if path.endswith(COMPONENTS):
         source = _styles(source)
     edges = []
     for found in re.finditer(_STATEMENT, source):
         line, rest = source.count("\n", 0, found.start()) + 1, found[1] or ""
         for name in re.findall(r"""["']([^"']+)["']""", rest) or re.findall(r"[\w@~./:-]+", rest):
-            if ":" not in name:  # A URL, or a module of Sass.
+            if ":" not in name:  # With a colon it is a URL, or a module of Sass.
                 edges += [ImportEdge(path, line, to, kind="guessed") for to in _targets(code, path, name)]
     return edges
 

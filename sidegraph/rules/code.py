@@ -91,13 +91,11 @@ class Codebase:
         """Return nested repositories, and the submodules and links to folders near these zones that may hold source."""
         tree, near = self.index.tree, self.others_near(lists)
         nested = sorted(path.rstrip("/") for path in tree.dirty if path.endswith("/"))
-        folders = filter(
-            self._is_folder, near if tree.links is None else sorted((tree.links | tree.dirty).intersection(near))
-        )
+        if tree.links is not None:
+            near = sorted((tree.links | tree.dirty).intersection(near))
+        folders = {path: self.real_path(path) for path in near if self._is_folder(path)}
         return nested + [
-            path
-            for path in folders
-            if not tree.under(real := self.real_path(path)) or self._starting(f"{real}/".lstrip("/"))
+            path for path, real in folders.items() if not tree.under(real) or self._starting(f"{real}/".lstrip("/"))
         ]
 
     def unlisted(self, folder: str) -> list[tuple[str, str]]:
@@ -156,25 +154,25 @@ class Codebase:
             new[path].append(ImportEdge(path, line, to, bool(type_only), kind))
         self._imports |= new
 
-    def narrowed(self, hop: ImportEdge) -> list[ImportEdge]:
+    def narrowed(self, edge: ImportEdge) -> list[ImportEdge]:
         """Spell an import of a package in full: `from google import cloud` as `google.cloud`."""
         found = []
-        for line, module, names in self.index.graph.taken_from_packages(hop.path):
+        for line, module, names in self.index.graph.taken_from_packages(edge.path):
             whole = PACKAGE + module.removeprefix("node:")
-            if line == hop.line and globs.continues(whole, hop.to):
-                members = names if self.family(hop.path) == "python" else []
+            if line == edge.line and globs.continues(whole, edge.to):
+                members = names if self.family(edge.path) == "python" else []
                 found += [f"{whole}.{name}" if name.isidentifier() else whole for name in members or [""]]
-        return [hop._replace(to=to) for to in dict.fromkeys(found)] or [hop]
+        return [edge._replace(to=to) for to in dict.fromkeys(found)] or [edge]
 
     def by_certainty(self, path: str, *, packages: bool) -> tuple[list[ImportEdge], list[ImportEdge]]:
         """Return a file's resolved imports, with or without those of packages, and the rest."""
         if packages or path not in self._split:
-            hops = [] if path.startswith(PACKAGE) else self.imports(path)
-            sure = [hop for hop in hops if hop.kind == "resolved"]
-            unsure = [hop for hop in hops if hop.kind != "resolved"] if len(sure) < len(hops) else []
+            edges = [] if path.startswith(PACKAGE) else self.imports(path)
+            sure = [edge for edge in edges if edge.kind == "resolved"]
+            unsure = [edge for edge in edges if edge.kind != "resolved"] if len(sure) < len(edges) else []
             if packages:
                 return sure, unsure
-            self._split[path] = [hop for hop in sure if not hop.to.startswith(PACKAGE)], unsure
+            self._split[path] = [edge for edge in sure if not edge.to.startswith(PACKAGE)], unsure
         return self._split[path]
 
     def zone_of(self, zones: Sequence[str]) -> Callable[[str], str]:
@@ -185,6 +183,7 @@ class Codebase:
         return self._zones[key]
 
     def members(self, zones: Sequence[str]) -> list[str]:
+        """Return the source files in some zones."""
         key = tuple(zones)
         if key not in self._members:
             starts = _outermost(self._stems(zones))
@@ -255,6 +254,7 @@ def _matches(pattern: str, node: str) -> bool:
 
 
 def _outermost(starts: Sequence[str]) -> list[str]:
+    """Return the starts of paths that no other one is a start of."""
     kept: list[str] = []
     for start in sorted(starts):
         if not kept or not start.startswith(kept[-1]):

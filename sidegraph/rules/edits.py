@@ -9,6 +9,7 @@ from sidegraph.index.reader import Index
 from sidegraph.model.text import count
 from sidegraph.rules import snapshot
 from sidegraph.rules.code import Codebase
+from sidegraph.rules.findings import Judgement
 from sidegraph.rules.frozen import tolerated
 from sidegraph.rules.registry import load, rule_of
 from sidegraph.rules.result import Result
@@ -35,8 +36,8 @@ def introduced(index: Index, paths: Collection[str]) -> str:
         found = list(rule.introduced(code, index.anchors.watched(record["id"]), before))
         frozen = tolerated(index, record) if found else set()
         if new := [each for each in found if not each.keys <= frozen]:
-            results.append(Result(record, rule.broken, f"{count(len(new), 'new violation')}.", new))
-    return _text(sorted(results, key=lambda result: (not result.blocks, len(result.evidence[0].chain))))
+            results.append(Result(record, Judgement(rule.broken, f"{count(len(new), 'new violation')}.", new)))
+    return _text(sorted(results, key=lambda result: (not result.blocks, len(result.judgement.evidence[0].chain))))
 
 
 def _before(index: Index, paths: Collection[str]) -> Before:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from sidegraph.index.reader import Index
 from sidegraph.model.records import Content, Record
 from sidegraph.rules.code import Codebase
-from sidegraph.rules.findings import uncheckable
+from sidegraph.rules.findings import Judgement, uncheckable
 from sidegraph.rules.frozen import tolerated
 from sidegraph.rules.registry import Unknown, load, rule_of
 from sidegraph.rules.result import Result
@@ -34,16 +34,20 @@ def judge_all(code: Codebase, records: Sequence[Record]) -> list[Result]:
 
 def judge(code: Codebase, record: Record) -> Result:
     """Return the verdict of a record's rule. The record may be a draft."""
+    return Result(record, _judgement(code, record))
+
+
+def _judgement(code: Codebase, record: Record) -> Judgement:
     rule = load(rule_of(record))
     if record.get("status") == "contested":
         reason = "Its verdicts conflict, so it is untrusted until a person rules again with `sidegraph ratify`."
-        return Result(record, "unprovable", reason, disabled=True)
+        return Judgement("unprovable", reason, disabled=True)
     if isinstance(rule, Unknown):
-        return Result(record, "unprovable", rule.reason(), disabled=True)
+        return Judgement("unprovable", rule.reason(), disabled=True)
     watched = code.index.anchors.watched(record["id"])
-    result = Result(record, *rule.judge(code, watched, tolerated(code.index, record)))
+    judgement = rule.judge(code, watched, tolerated(code.index, record))
     if not (empty := "; ".join(rule.empty_zones(code, watched))):
-        return result
-    if result.verdict == "violated":
-        return result._replace(reason=f"{result.reason} {uncheckable(empty)}", disabled=True)
-    return Result(record, "unprovable", uncheckable(empty), frozen=result.frozen, disabled=True)
+        return judgement
+    if judgement.verdict == "violated":
+        return judgement._replace(reason=f"{judgement.reason} {uncheckable(empty)}", disabled=True)
+    return Judgement("unprovable", uncheckable(empty), frozen=judgement.frozen, disabled=True)

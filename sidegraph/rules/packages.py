@@ -32,6 +32,7 @@ _STANDARD = {
 
 
 def is_standard(family: str, node: str) -> bool:
+    """Tell whether an imported package comes with the languages of a family."""
     if not node.startswith(PACKAGE):
         return False
     name = node.removeprefix(PACKAGE)
@@ -82,40 +83,37 @@ def reached_otherwise(imports: RuleImports) -> Iterator[Finding]:
     by_name = [path for path, family in families.items() if family in ("python", "javascript")]
     for path, to, line, _, kind, module in code.index.graph.imports_of(by_name):
         zone = kind == "resolved" and inside(PACKAGE + module)
-        if zone and any((hop.line, hop.to) == (line, to) for hop in imports.seen[path]):
+        if zone and any((edge.line, edge.to) == (line, to) for edge in imports.seen[path]):
             yield Finding(path, line, why=f"{zone} is {to}, in this repository")
-    for path, hops in imports.seen.items():
+    for path, edges in imports.seen.items():
         if families[path] not in (*_NAMES, "go"):
             continue
-        for hop in hops + [each for each in code.imports(path) if each.kind == "implied"]:
-            for zone in named if hop.to.startswith(PACKAGE) else ():
-                if not code.zone_of([zone])(hop.to) and _may_use(code, path, hop.to, zone):
-                    yield Finding(path, hop.line, why=f"{zone} may be used through {hop.to}")
+        for edge in edges + [each for each in code.imports(path) if each.kind == "implied"]:
+            for zone in named if edge.to.startswith(PACKAGE) else ():
+                if not code.zone_of([zone])(edge.to) and _may_use(code, path, edge.to, zone):
+                    yield Finding(path, edge.line, why=f"{zone} may be used through {edge.to}")
 
 
 def _imported(code: Codebase) -> set[str]:
     """Return every file and package that is imported."""
     code.load(code.files)
-    return {hop.to for path in code.files for hop in code.imports(path)}
+    return {edge.to for path in code.files for edge in code.imports(path)}
 
 
 def _may_use(code: Codebase, path: str, imported: str, zone: str) -> bool:
     """Tell whether a file that imports from the same package has the zone's last name where it could mean the zone."""
-    if (
-        code.family(path) == "rust"
-        and imported != zone
-        and code.zone_of([zone.replace("-", "_")])(imported.replace("-", "_"))
-    ):
+    family = code.family(path)
+    if family == "rust" and imported != zone and code.zone_of([zone.replace("-", "_")])(imported.replace("-", "_")):
         return True  # The rule spells the crate as code does, and not as its manifest does.
-    if code.family(path) in ("jvm", "csharp", "go"):
+    if family in ("jvm", "csharp", "go"):
         if not code.zone_of([imported])(zone):
             return False
         member = zone.removeprefix(imported)
         names = (f".{name}." for name in code.index.graph.references(path))
-        if code.family(path) == "go":
+        if family == "go":
             return any(f"{member}." in name for name in names)
         return any(name.startswith(f"{member}.") for name in names)
-    if code.family(path) == "python":
+    if family == "python":
         related, before = imported.partition(".")[0] == zone.partition(".")[0], r"(?:\.\s*|[\"']|import \*(?s:.*)\b)"
     else:
         related, before = bool(code.zone_of([imported])(zone)), r"\b"
@@ -124,6 +122,7 @@ def _may_use(code: Codebase, path: str, imported: str, zone: str) -> bool:
 
 
 def _flaw(name: str, family: str) -> str:
+    """Return why no import in this family of languages can name a package, or nothing."""
     if family in _NAMES and (not re.fullmatch(_NAMES[family], name) or name.endswith(".")):
         return "imports do not spell a package so"
     top, *below = name.removeprefix("node:").split(".")

@@ -32,7 +32,8 @@ def proof(index: Index, record: Record, until: float) -> list[str]:
                 lines.append(f"At {inline(redact(place), 300)}")
     if (replayer := Replayer(index, record)).is_possible:
         replay = replayer.run(deadline=until)
-        lines += described(short, replay, _MOST_SHOWN) if replay.commits or not replay.cut_short else []
+        if replay.commits or not replay.cut_short:
+            lines += described(short, replay, _MOST_SHOWN)
         if replay.cut_short:
             lines.append(f"To save time, not every commit was replayed. `sidegraph replay {short}` does them all.")
         elif len(replay.fired) > _MOST_SHOWN:
@@ -41,7 +42,7 @@ def proof(index: Index, record: Record, until: float) -> list[str]:
 
 
 def described(name: str, replay: Replay, most: int | None = None) -> list[str]:
-    """Return a replay's sum, and then its places."""
+    """Return a sentence on how often a record would have spoken, and then a line for each place."""
     spoken = len({each.commit for each in replay.fired})
     lines = [f"In the last {count(replay.commits, 'commit')}, {name} would have spoken on {spoken or 'none'}."]
     return lines + [f"In {commit[:8]} at {inline(path, 200)}:{line}" for commit, path, line in replay.fired[:most]]

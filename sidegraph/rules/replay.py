@@ -52,9 +52,9 @@ _Changes = dict[str, list[_File]]
 
 class Replayer:
     def __init__(self, index: Index, record: Record) -> None:
-        self._index, self._record = index, record
+        self._index, self._code = index, Codebase(index)
         self._triggers = [each for each in map(load, registry.triggers_of(record)) if each.path_fields]
-        rule = registry.load(rule) if (rule := record.get("rule")) else None
+        rule = registry.load(registry.rule_of(record)) if record.get("rule") else None
         self._rule = rule if rule and rule.judges_changes else None
         self._watched = index.anchors.watched(record["id"])
 
@@ -78,8 +78,8 @@ class Replayer:
                 cut_short = True
                 break
             changes = self._changes(waiting[start : start + _AT_ONCE])
-            for commit in [commit for commit, files in changes.items() if deadline < math.inf and self._is_vast(files)]:
-                del changes[commit]
+            if deadline < math.inf and any(map(self._is_vast, changes.values())):
+                changes = {commit: files for commit, files in changes.items() if not self._is_vast(files)}
                 cut_short = True
             known.update(self._replay(changes))
             cache.put(self._key, known)
@@ -131,10 +131,6 @@ class Replayer:
     def _reads(self, path: str) -> bool:
         by_rule = bool(self._rule and self._rule.reads(self._watched, path))
         return by_rule or any(trigger.reads(path) for trigger in self._triggers)
-
-    @cached_property
-    def _code(self) -> Codebase:
-        return Codebase(self._index)
 
     @cached_property
     def _key(self) -> str:

@@ -32,30 +32,33 @@ class RuleImports:
         self._parts = {zone.removeprefix("!").replace(":node:", ":") for zone in spelled if PACKAGE in zone}
 
     def of(self, path: str) -> list[ImportEdge]:
+        """Return the imports of a file that count for the rule, and note those that may hide more."""
         if path not in self.seen:
             if not path.endswith(self.extensions):
                 return []
-            hops, unsure = self.code.by_certainty(path, packages=bool(self.packages))
+            edges, unsure = self.code.by_certainty(path, packages=bool(self.packages))
             if self.packages:
-                hops, unsure = self._with_packages(hops, unsure)
+                edges, unsure = self._with_packages(edges, unsure)
             else:
-                unsure = [hop for hop in unsure if hop.kind != "implied"]
+                unsure = [edge for edge in unsure if edge.kind != "implied"]
             if unsure:
                 unsure = [
-                    hop._replace(to="") if hop.kind == "undeclared" or hop.to == PACKAGE else hop
-                    for hop in self._heeded(path, unsure)
+                    edge._replace(to="") if edge.kind == "undeclared" or edge.to == PACKAGE else edge
+                    for edge in self._not_ignored(path, unsure)
                 ]
-                unsure = [hop for hop in unsure if hop.kind != "dynamic" or not self.rule.get("ignore_dynamic")]
+                unsure = [edge for edge in unsure if edge.kind != "dynamic" or not self.rule.get("ignore_dynamic")]
                 self.unsure += unsure
             if self._ignores:
-                hops = self._heeded(path, hops)
+                edges = self._not_ignored(path, edges)
             if self._guessing:
-                hops = hops + [hop for hop in unsure if hop.to]
+                edges = edges + [edge for edge in unsure if edge.to]
                 if path.endswith(IMPORTING_ASSETS):
-                    hops += self._heeded(path, asset_imports(self.code, path))
+                    edges += self._not_ignored(path, asset_imports(self.code, path))
                 doubles = self.code.doubles
-                hops += self._heeded(path, [hop._replace(to=doubles[hop.to]) for hop in hops if hop.to in doubles])
-            self.seen[path] = hops
+                edges += self._not_ignored(
+                    path, [edge._replace(to=doubles[edge.to]) for edge in edges if edge.to in doubles]
+                )
+            self.seen[path] = edges
         return self.seen[path]
 
     def blind_spots(self) -> Iterator[Finding]:
@@ -67,29 +70,29 @@ class RuleImports:
                 yield Finding(file.path, 1, why="it has syntax errors")
             elif file.partial:
                 yield Finding(file.path, 1, why=file.partial)
-        yield from (Finding(hop.path, hop.line, why=_UNSURE[hop.kind]) for hop in self.unsure if not hop.to)
+        yield from (Finding(edge.path, edge.line, why=_UNSURE[edge.kind]) for edge in self.unsure if not edge.to)
 
     def has_guesses(self) -> bool:
         """Tell whether guessing would show more."""
         doubles = self.code.doubles
-        doubled = doubles and any(hop.to in doubles for hops in self.seen.values() for hop in hops)
+        doubled = doubles and any(edge.to in doubles for edges in self.seen.values() for edge in edges)
         has_assets = any(path.endswith(IMPORTING_ASSETS) for path in self.seen)
-        return bool(doubled) or has_assets or any(hop.to for hop in self.unsure)
+        return bool(doubled) or has_assets or any(edge.to for edge in self.unsure)
 
     def _with_packages(
         self, sure: list[ImportEdge], unsure: list[ImportEdge]
     ) -> tuple[list[ImportEdge], list[ImportEdge]]:
         """Spell imports of packages as finely as the rule does. A name that the rule calls a package is one."""
         named = self.code.zone_of(self.packages)
-        vouched = [hop for hop in unsure if hop.kind == "undeclared" and named(hop.to)]
-        hops = []
-        for hop in sure + [hop._replace(kind="resolved") for hop in vouched]:
-            finer = any(part.startswith((f"{hop.to}.", f"{hop.to}/")) for part in self._parts)
-            hops += self.code.narrowed(hop) if finer else [hop]
-        return hops, [hop for hop in unsure if hop not in vouched]
+        vouched = [edge for edge in unsure if edge.kind == "undeclared" and named(edge.to)]
+        edges = []
+        for edge in sure + [edge._replace(kind="resolved") for edge in vouched]:
+            finer = any(part.startswith((f"{edge.to}.", f"{edge.to}/")) for part in self._parts)
+            edges += self.code.narrowed(edge) if finer else [edge]
+        return edges, [edge for edge in unsure if edge not in vouched]
 
-    def _heeded(self, path: str, hops: list[ImportEdge]) -> list[ImportEdge]:
+    def _not_ignored(self, path: str, edges: list[ImportEdge]) -> list[ImportEdge]:
         for source, target in self._ignored:
             if source(path):
-                hops = [hop for hop in hops if not target(hop.to)]
-        return [hop for hop in hops if not hop.type_only] if self.rule.get("ignore_type_only") else hops
+                edges = [edge for edge in edges if not target(edge.to)]
+        return [edge for edge in edges if not edge.type_only] if self.rule.get("ignore_type_only") else edges

@@ -36,4 +36,4 @@ def names_files(zone: str) -> bool:
 
 def listed(zones: Sequence[str]) -> str:
     excluded = ", ".join(zone[1:] for zone in zones if zone.startswith("!"))
-    return ", ".join(zone for zone in zones if not zone.startswith("!")) + (excluded and f" but not {excluded}")
+    return ", ".join(included(zones)) + (f" but not {excluded}" if excluded else "")

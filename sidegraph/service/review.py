@@ -100,7 +100,7 @@ def _seal(index: Index, record: Record) -> Sealed:
         [event["id"] for event in record["events"]],
         [(fact["id"], fact["status"]) for fact in record["evidence"]],
         [(anchor["state"], anchor["changes"], anchor["candidates"]) for anchor in record["anchors"]],
-        sorted(key for finding in rule.evidence for key in finding.keys) if rule else [],
+        sorted(key for finding in rule.judgement.evidence for key in finding.keys) if rule else [],
     ]
     return Sealed(record, rule, digest(grounds))
 

@@ -150,9 +150,9 @@ def rule(result: Result, limit: int = PLACES) -> Shown:
         "sentence": describe(rule_of(result.record)),
         "verdict": result.verdict,
         "blocks": result.blocks,
-        "reason": result.reason,
-        "findings": _findings(() if result.verdict == "holds" else result.evidence, limit),
-        "frozen": _findings(result.frozen, limit),
+        "reason": result.judgement.reason,
+        "findings": _findings(() if result.verdict == "holds" else result.judgement.evidence, limit),
+        "frozen": _findings(result.judgement.frozen, limit),
         "upkeep": result.upkeep(),
     }
 

@@ -45,10 +45,12 @@ def _wanted(index: Index, record: Record, beside: Sequence[Record], shrink: bool
         raise SidegraphError(
             f"{named(record)} requires what is missing, and that cannot be frozen. Write the code first."
         )
-    if result.disabled:
-        raise SidegraphError(f"{named(record)} cannot be frozen. {inline(result.reason, 600)}")
-    new = result.evidence if result.verdict == "violated" and not shrink else ()
-    return frozen.tolerated(index, record) - set(result.fixed) | {key for finding in new for key in finding.keys}
+    if result.judgement.disabled:
+        raise SidegraphError(f"{named(record)} cannot be frozen. {inline(result.judgement.reason, 600)}")
+    new = result.judgement.evidence if result.verdict == "violated" and not shrink else ()
+    return frozen.tolerated(index, record) - set(result.judgement.fixed) | {
+        key for finding in new for key in finding.keys
+    }
 
 
 def _watches(index: Index, record: Record, keys: set[Key]) -> dict[str, Anchor | None]:

@@ -7,7 +7,7 @@ from sidegraph.check.formats import sarif
 from sidegraph.check.links import Links
 from sidegraph.check.memory import Memory
 from sidegraph.check.report import Report
-from sidegraph.rules.findings import Finding, ImportEdge
+from sidegraph.rules.findings import Finding, ImportEdge, Judgement
 from sidegraph.rules.result import Result
 
 BAN = {"type": "forbid", "from": ["a/**"], "to": ["b/**"]}
@@ -15,7 +15,7 @@ BAN = {"type": "forbid", "from": ["a/**"], "to": ["b/**"]}
 
 def violated(number, findings, rule=BAN):
     record = {"id": f"{number:016x}", "title": "Apart", "choice": "Keep apart", "created": "2026-01-01", "rule": rule}
-    return Result(record, "violated", "It is broken", findings)
+    return Result(record, Judgement("violated", "It is broken", findings))
 
 
 def places(number):

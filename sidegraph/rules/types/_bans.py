@@ -100,20 +100,20 @@ class Ban(Restriction):
     ) -> tuple[dict[str, list[ImportEdge]], list[ImportEdge]]:
         """Return the imports that lead to each unlabelled file in reach, nearest first, and the banned imports."""
         arrivals: dict[str, list[ImportEdge]] = {}
-        last_hops = []
+        last_edges = []
         while level:
             imports.code.load(level)
-            hops, level = [hop for path in level for hop in imports.of(path)], []
-            for hop in hops:
-                if hop.to in arrivals:
-                    arrivals[hop.to].append(hop)
-                elif (other := label_of(hop.to)) is not None:
+            edges, level = [edge for path in level for edge in imports.of(path)], []
+            for edge in edges:
+                if edge.to in arrivals:
+                    arrivals[edge.to].append(edge)
+                elif (other := label_of(edge.to)) is not None:
                     if self.bans(label, other):
-                        last_hops.append(hop)
+                        last_edges.append(edge)
                 elif indirect:
-                    arrivals[hop.to] = [hop]
-                    level.append(hop.to)
-        return arrivals, last_hops
+                    arrivals[edge.to] = [edge]
+                    level.append(edge.to)
+        return arrivals, last_edges
 
 
 def _can_import(code: Codebase, source: str, target: str) -> bool:
@@ -121,27 +121,27 @@ def _can_import(code: Codebase, source: str, target: str) -> bool:
     return target.startswith(PACKAGE) or code.family(source) == (code.family(target) or "javascript")
 
 
-def _chains(arrivals: dict[str, list[ImportEdge]], last_hops: list[ImportEdge]) -> Iterator[tuple[ImportEdge, ...]]:
+def _chains(arrivals: dict[str, list[ImportEdge]], last_edges: list[ImportEdge]) -> Iterator[tuple[ImportEdge, ...]]:
     """Yield a shortest chain for each first import and for each last one, as there can be exponentially many."""
-    yield from ((hop,) for hop in last_hops if hop.path not in arrivals)
+    yield from ((edge,) for edge in last_edges if edge.path not in arrivals)
     onward: dict[str, tuple[ImportEdge, ...]] = {}
-    for hop in last_hops:
-        if hop.path in arrivals:
-            onward.setdefault(hop.path, (hop,))
+    for edge in last_edges:
+        if edge.path in arrivals:
+            onward.setdefault(edge.path, (edge,))
     shown = set()
     pending = list(onward)
     for path in pending:
-        for hop in arrivals[path]:
-            if hop.path not in arrivals:
+        for edge in arrivals[path]:
+            if edge.path not in arrivals:
                 shown.add((onward[path][-1].path, onward[path][-1].to))
-                yield (hop, *onward[path])
-            elif hop.path not in onward:
-                onward[hop.path] = (hop, *onward[path])
-                pending.append(hop.path)
-    for hop in last_hops:
-        if hop.path in arrivals and (hop.path, hop.to) not in shown:
-            shown.add((hop.path, hop.to))
-            chain = [hop]
+                yield (edge, *onward[path])
+            elif edge.path not in onward:
+                onward[edge.path] = (edge, *onward[path])
+                pending.append(edge.path)
+    for edge in last_edges:
+        if edge.path in arrivals and (edge.path, edge.to) not in shown:
+            shown.add((edge.path, edge.to))
+            chain = [edge]
             while chain[-1].path in arrivals:
                 chain.append(arrivals[chain[-1].path][0])
             yield tuple(reversed(chain))

@@ -102,9 +102,8 @@ class ImportRule(RuleType):
     def imports(self, code: Codebase, *, guessing: bool = False) -> RuleImports:
         from sidegraph.rules.rule_imports import RuleImports
 
-        return RuleImports(
-            code, self.rule, [zone for each in self.zone_lists() for zone in each.zones], guessing=guessing
-        )
+        zones = [zone for each in self.zone_lists() for zone in each.zones]
+        return RuleImports(code, self.rule, zones, guessing=guessing)
 
     def packages(self) -> list[str]:
         return [zone for zone in self.named() if zone.startswith(PACKAGE)]
@@ -122,9 +121,9 @@ class ImportRule(RuleType):
     def _idle_exemptions(self, code: Codebase) -> Iterator[str]:
         for entry in self.rule.get("ignore", ()):
             target = code.zone_of(entry["to"])
-            hops = [hop for path in code.members(entry["from"]) for hop in code.imports(path)]
-            in_full = (each for hop in hops if hop.to.startswith(PACKAGE) for each in code.narrowed(hop))
-            if not any(target(hop.to) for hop in chain(hops, in_full)):
+            edges = [edge for path in code.members(entry["from"]) for edge in code.imports(path)]
+            in_full = (each for edge in edges if edge.to.startswith(PACKAGE) for each in code.narrowed(edge))
+            if not any(target(edge.to) for edge in chain(edges, in_full)):
                 yield f"No import matches the exemption {_arrow(entry)}."
 
 
@@ -151,18 +150,19 @@ class Restriction(ImportRule):
         return sorted(found, key=lambda each: (len(each.chain), each.path, each.line, each.to))
 
     def examine(self, code: Codebase, tolerated: set[Key]) -> Judgement:
-        found = self.found(imports := self.imports(code))
+        imports = self.imports(code)
+        found = self.found(imports)
         doubts = self._doubts(imports, found) if all(each.keys <= tolerated for each in found) else []
         return weigh(found, tolerated, doubts, f" in {count(len(imports.seen.keys() & code.files.keys()), 'file')}")
 
     def introduced(self, code: Codebase, watched: Watched, before: Before) -> list[Finding]:
-        added = {hop._replace(line=0) for path in before for hop in code.imports(path)}
-        added -= {hop._replace(line=0) for old in before.values() if old for hop in old.imports}
+        added = {edge._replace(line=0) for path in before for edge in code.imports(path)}
+        added -= {edge._replace(line=0) for old in before.values() if old for edge in old.imports}
         found = self.violations(code, None if self.indirect else before.keys()) if added else []
         return [each for each in found if _passes(each, added)]
 
     def can_fail(self, code: Codebase) -> bool:
-        trials = ({hop.path: [hop] for hop in each} for each in islice(self.counterexamples(code), _MOST_TRIALS))
+        trials = ({edge.path: [edge] for edge in each} for each in islice(self.counterexamples(code), _MOST_TRIALS))
         return any(self.violations(code.rewired(imports), imports) for imports in trials)
 
     def hidden(self, imports: RuleImports) -> Iterable[Finding]:
@@ -176,16 +176,17 @@ class Restriction(ImportRule):
         return set()
 
     def _doubts(self, imports: RuleImports, found: list[Finding]) -> list[Finding]:
+        """Return the places that may hide a violation: what was not read, and what only a guessed import breaks."""
         from sidegraph.rules.assets import ASSETS
         from sidegraph.rules.unread import unread
 
-        code, doubts = imports.code, [*imports.blind_spots(), *unread(imports, self.governed()), *self.hidden(imports)]
+        code = imports.code
+        doubts = [*imports.blind_spots(), *unread(imports, self.governed()), *self.hidden(imports)]
         if doubts and len({file.language for file in map(code.files.get, imports.seen) if file}) > 1:
             harmless = self.harmless_families(code)
             doubts = [doubt for doubt in doubts if code.family(doubt.path) not in harmless]
-        assets = [
-            path for path in code.others_near(self.governed()) if path.endswith(ASSETS) and self.governs(code, path)
-        ]
+        near = code.others_near(self.governed())
+        assets = [path for path in near if path.endswith(ASSETS) and self.governs(code, path)]
         if assets or imports.has_guesses():
             known, why = {key for each in found for key in each.keys}, "this rests on a guessed or dynamic import"
             guesses = self.found(self.imports(code, guessing=True), [*self.sources(code), *assets])
@@ -204,8 +205,11 @@ def _arrow(route: Route) -> str:
 def _passes(finding: Finding, added: set[ImportEdge]) -> bool:
     """Tell whether its chain has one of these imports. A rule may spell a package more finely than they do."""
     return any(
-        (hop.path, hop.type_only) == (other.path, other.type_only)
-        and (hop.to == other.to or (hop.to.startswith(PACKAGE) and hop.to.startswith((f"{other.to}.", f"{other.to}/"))))
+        (edge.path, edge.type_only) == (other.path, other.type_only)
+        and (
+            edge.to == other.to
+            or (edge.to.startswith(PACKAGE) and edge.to.startswith((f"{other.to}.", f"{other.to}/")))
+        )
         for other in added
-        for hop in finding.chain
+        for edge in finding.chain
     )

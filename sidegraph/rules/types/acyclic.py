@@ -50,16 +50,17 @@ class Acyclic(Restriction):
         links: Links = defaultdict(lambda: defaultdict(list))
         imports.code.load(members := dict.fromkeys([*imports.code.members(self.rule["zones"]), *sources]))
         for path in members:
-            for hop in imports.of(path):
-                if parts := between(path, hop.to):
-                    links[parts[0]][parts[1]].append(hop)
-        tangle, wanted, chains = _tangles(links), set(sources), 0
+            for edge in imports.of(path):
+                if parts := between(path, edge.to):
+                    links[parts[0]][parts[1]].append(edge)
+        component, wanted, chains = _components(links), set(sources), 0
         for part, targets in list(links.items()):
-            for other, hops in targets.items():
-                if tangle[part] == tangle[other] and (own := [hop for hop in hops if hop.path in wanted]):
-                    back = _way(links, other, part) if (chains := chains + 1) <= _MOST_CHAINS else ()
-                    for hop in own:
-                        yield Finding(hop.path, hop.line, hop.to, (hop, *back))
+            for other, edges in targets.items():
+                if component[part] == component[other] and (own := [edge for edge in edges if edge.path in wanted]):
+                    chains += 1
+                    back = _shortest_chain(links, other, part) if chains <= _MOST_CHAINS else ()
+                    for edge in own:
+                        yield Finding(edge.path, edge.line, edge.to, (edge, *back))
 
     def counterexamples(self, code: Codebase) -> Iterator[list[ImportEdge]]:
         between, sources = _parts_between(code, self.rule), list(self.sources(code))
@@ -100,7 +101,7 @@ def _parts_between(code: Codebase, rule: Fields) -> Callable[[str, str], tuple[s
     return between
 
 
-def _tangles(links: Links) -> dict[str, str]:
+def _components(links: Links) -> dict[str, str]:
     """Return a name for each part's strongly connected component, by Kosaraju's method. networkx loads too slowly."""
     order, seen = [], set()
     importers = defaultdict(list)
@@ -117,25 +118,26 @@ def _tangles(links: Links) -> dict[str, str]:
                     break
             else:
                 order.append(stack.pop()[0])
-    tangle: dict[str, str] = {}
+    component: dict[str, str] = {}
     for root in reversed(order):
         pending = [root]
         for part in pending:
-            if part not in tangle:
-                tangle[part] = root
+            if part not in component:
+                component[part] = root
                 pending += importers[part]
-    return tangle
+    return component
 
 
-def _way(links: Links, start: str, end: str) -> tuple[ImportEdge, ...]:
-    ways: dict[str, tuple[ImportEdge, ...]] = {start: ()}
+def _shortest_chain(links: Links, start: str, end: str) -> tuple[ImportEdge, ...]:
+    """Return the fewest imports that lead from one part to another."""
+    chains_to: dict[str, tuple[ImportEdge, ...]] = {start: ()}
     pending = [start]
     for part in pending:
         targets = links.get(part, {})
         if end in targets:
-            return (*ways[part], targets[end][0])
-        for other, hops in targets.items():
-            if other not in ways:
-                ways[other] = (*ways[part], hops[0])
+            return (*chains_to[part], targets[end][0])
+        for other, edges in targets.items():
+            if other not in chains_to:
+                chains_to[other] = (*chains_to[part], edges[0])
                 pending.append(other)
     return ()

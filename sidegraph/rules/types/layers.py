@@ -69,7 +69,8 @@ class Layers(Ban):
         return [*(path for layer in self.rule["layers"] for path in code.members(layer)), *self.packages()]
 
     def found(self, imports: RuleImports, only: Collection[str] | None = None, *, quick: bool = False) -> list[Finding]:
-        return [*(self._unplaced(imports.code) if only is None else ()), *super().found(imports, only, quick=quick)]
+        unplaced = self._unplaced(imports.code) if only is None else []
+        return unplaced + super().found(imports, only, quick=quick)
 
     def introduced(self, code: Codebase, watched: Watched, before: Before) -> list[Finding]:
         new_files = {path for path, old in before.items() if not old}

@@ -89,12 +89,12 @@ class Require(ImportRule):
         wanted = imports.code.zone_of(self.rule["to"])
         pending, seen = list(sources), set(sources)
         for path in pending:
-            for hop in imports.of(path):
-                if wanted(hop.to):
+            for edge in imports.of(path):
+                if wanted(edge.to):
                     return True
-                if self.indirect and hop.to not in seen:
-                    seen.add(hop.to)
-                    pending.append(hop.to)
+                if self.indirect and edge.to not in seen:
+                    seen.add(edge.to)
+                    pending.append(edge.to)
         return False
 
 

@@ -111,7 +111,7 @@ def _parts(names: list[str]) -> list[str]:
 
 
 def _zones(names: list[str]) -> list[str]:
-    return [name for name in names if name not in _parts(names)]
+    return [name for name in names if targets.split(name).path == name]
 
 
 def _located(index: Index, watched: Watched, name: str) -> Target | None:
