@@ -34,7 +34,7 @@ def test_too_many_results_are_cut_and_counted_and_every_rule_keeps_some():
 
 
 def test_too_many_rules_are_cut_to_those_with_results():
-    held = [violated(number, [])._replace(verdict="holds") for number in range(25_001)]
+    held = [violated(number, [])._replace(judgement=Judgement("holds", "It holds")) for number in range(25_001)]
     run = run_of(*held, violated(30_000, places(1)))
     rules = [rule["id"] for rule in run["tool"]["driver"]["rules"]]
     assert len(rules) == 25_000 and run["results"][0]["ruleId"] in rules
