@@ -83,9 +83,9 @@ def scan(git: Git, meanwhile: Callable[[], object] = lambda: None) -> Tree:
     )  # fmt: skip
     files, unwatched, links = {}, {}, set()
     for entry in git.fields("ls-files", "--stage", "-v", "-z", *CODE):
-        details, _, path = entry.partition("\t")
+        details, _, path = entry.partition("\t")  # The details are `TAG MODE BLOB STAGE`.
         files[path] = details[9:-2]
-        if details[0] in "hsS":
+        if details[0] in "hsS":  # `h` is assume-unchanged, `S` is skip-worktree, and `s` is both.
             unwatched[path] = details[0] != "h"
         if details[3] != "0":  # A regular file has the mode 100644 or 100755.
             links.add(path)

@@ -16,9 +16,8 @@ from sidegraph.model.text import count, inline
 
 FEWEST, MOST = 5, 25
 
-_SMALLEST = 0.005  # As a share of all lines, like the next two.
-_LARGEST = 0.2
-_TRUNK = 0.6
+_SMALLEST, _LARGEST = 0.005, 0.2  # The size of an area, as a share of all lines.
+_BULK = 0.6  # A folder with a greater share is no area itself: only its parts are.
 _GENERIC = {"src", "lib", "source", "sources", "main", "pkg", "packages", "crates"}  # Such a name says nothing.
 _GENERIC |= {"java", "kotlin", "scala", "com", "org"}
 _ENTRY = {"__init__", "__main__", "index", "mod", "lib", "main"}
@@ -94,19 +93,19 @@ class _Folders:
 
     def _split(self, folder: str, parent: str | None, smallest: float, largest: float) -> Iterator[Area]:
         inner = self._inside(folder)
-        trunk = self._lines[folder] > self._total * _TRUNK or (basename(folder) in _GENERIC and not dirname(folder))
-        bar = smallest if trunk else 1.5 * smallest
+        is_bulk = self._lines[folder] > self._total * _BULK or (basename(folder) in _GENERIC and not dirname(folder))
+        bar = smallest if is_bulk else 1.5 * smallest
         large = [child for child in self._children[inner] if self._files[child] > 1 and self._lines[child] >= bar]
         large = sorted(sorted(large, key=lambda child: -self._lines[child])[: MOST - 1])
         rest = [child for child in self._children[inner] if child not in large]
-        if not trunk:
+        if not is_bulk:
             yield Area(folder, (), parent)
             if self._lines[folder] <= largest or len(large) < 2:
                 return
             parent = folder
         for child in large:
             yield from self._split(child, parent, smallest, largest)
-        if trunk:
+        if is_bulk:
             groups = self._communities(inner, rest, largest)
             yield from (Area(inner, group, parent) for group in groups if self._size(group) >= smallest)
 

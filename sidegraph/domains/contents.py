@@ -11,7 +11,7 @@ from sidegraph.index import targets
 from sidegraph.index.domains import domains
 from sidegraph.index.reader import Index
 from sidegraph.model.records import Draft
-from sidegraph.model.text import count, inline
+from sidegraph.model.text import count, fitting, inline, some_of
 from sidegraph.recall import context
 from sidegraph.recall.answer import Answer, answer
 from sidegraph.recall.nearby import touching
@@ -46,7 +46,7 @@ def drill_down(index: Index, domain: str = "", budget: int = context.BUDGET) -> 
         raise NotFound(
             f"The domain {target.stored_path} is only a draft. A person can accept it with `sidegraph ratify`."
         )
-    ids = [hit.id for hit in touching(index, [target]) if hit.kind != "domain"]
+    ids = [hit.id for hit in touching(index, [target])]
     lines = [*_about(membership, target.stored_path), "Its records:" if ids else "No record is anchored in it."]
     return answer(index, ids, budget=budget, notes=_within_budget(lines, budget // 2 if ids else budget))
 
@@ -95,17 +95,12 @@ def _about(membership: Membership, slug: str) -> list[str]:
 
 
 def _few(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(inline(name, 100) for name in names[:_MOST_NAMED]) + more
+    return some_of(names, _MOST_NAMED, 100)
 
 
 def _within_budget(lines: list[str], budget: int) -> list[str]:
     """Return the lines that fit, and a count of the rest."""
     if len("\n".join(lines)) <= budget:
         return lines
-    kept, room = [], budget - 40
-    for line in lines:
-        if (room := room - len(line) - 1) < 0:
-            break
-        kept.append(line)
+    kept = fitting(lines, budget - 40)
     return [*kept, f"({count(len(lines) - len(kept), 'more line')} left out.)"]

@@ -17,7 +17,6 @@ from sidegraph.recall import prose
 FILE = "AGENTS.md"
 BUDGET = 6000
 _TITLE, _CHOICE, _SCOPE = 120, 200, 160
-BEGIN, _END = EXPORT_BEGIN, EXPORT_END
 _FOR_PROSE = re.compile(r"(?i).*\.(?:md|mdc|mdx|markdown|txt)|\.\w*(?:rules|hints)")
 _HEAD = (
     "## Known mistakes and constraints\n\n"
@@ -47,7 +46,7 @@ def has_block(file: Path) -> bool:
 
 
 def _marks(text: str) -> list[re.Match[str]]:
-    return list(re.finditer(f"(?m)(?:^|(?<=\ufeff))(?:{BEGIN}|{_END})(?=[ \t\r]*$)", text))
+    return list(re.finditer(f"(?m)(?:^|(?<=\ufeff))(?:{EXPORT_BEGIN}|{EXPORT_END})(?=[ \t\r]*$)", text))
 
 
 def _block(index: Index, records: list[Record]) -> str:
@@ -68,7 +67,7 @@ def _block(index: Index, records: list[Record]) -> str:
     for kind, found in zip(MISTAKES, by_kind, strict=True):
         if left := sum(record["id"] not in kept for record in found):
             lines.append(f"- And {count(left, f'more {kind}')}: `sidegraph list --kind {kind}`.")
-    return "\n".join([BEGIN, _HEAD, *(lines or ["None is recorded yet."]), _END])
+    return "\n".join([EXPORT_BEGIN, _HEAD, *(lines or ["None is recorded yet."]), EXPORT_END])
 
 
 def _line(record: Record) -> str:
@@ -85,6 +84,8 @@ def _with_block(text: str, block: str, file: Path) -> str:
     if not marks:
         gap = "" if not text else line_end if text.endswith("\n") else line_end * 2
         return text + gap + block + line_end
-    if [mark[0] for mark in marks] != [BEGIN, _END]:
-        raise SidegraphError(f"{inline(str(file))} must hold {BEGIN} and then {_END}, once each. Correct those lines.")
+    if [mark[0] for mark in marks] != [EXPORT_BEGIN, EXPORT_END]:
+        raise SidegraphError(
+            f"{inline(str(file))} must hold {EXPORT_BEGIN} and then {EXPORT_END}, once each. Correct those lines."
+        )
     return text[: marks[0].start()] + block + text[marks[1].end() :]

@@ -84,7 +84,7 @@ def _index(found: list[Record]) -> str:
     groups: dict[str, list[str]] = defaultdict(list)
     for record in found:
         heading = f"{_TYPES[record['kind']]}s" if record["status"] == "accepted" else "Not in force"
-        groups[heading].append(f"* {_link(record).replace('](/', '](')} - {_description(record)}")
+        groups[heading].append(f"* {_link(record, root='')} - {_description(record)}")
     sections = [f"# {heading}\n\n" + "\n".join(groups[heading]) for heading in sorted(groups)]
     return with_front_matter({"okf_version": "0.2"}, "\n\n".join([*map(inert, sections), MARK]) + "\n")
 
@@ -107,9 +107,9 @@ def _links(index: Index, ids: list[str]) -> list[str]:
     return [_link(masked(record)) for record in own if record["scope"] == "project"]
 
 
-def _link(record: Record) -> str:
+def _link(record: Record, root: str = "/") -> str:
     title = re.sub(r"[\\\[\]]", r"\\\g<0>", inline(record["title"], 200))
-    return f"[{title}](/{_path(record)})"
+    return f"[{title}]({root}{_path(record)})"
 
 
 def _path(record: Record) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import cast
 
-from sidegraph.index.domains import domains
+from sidegraph.index.domains import by_label
 from sidegraph.index.kind_registry import kind_of
 from sidegraph.index.reader import Index
 from sidegraph.index.targets import Target, split
@@ -25,7 +25,7 @@ _UNPORTABLE = re.compile(r"[^\w./*?@+=-]")  # A comma parts a list, and brackets
 class Reach:
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._domains = {label: domain for domain in domains(index).values() for label in domain.labels}
+        self._domains = by_label(index)
         self._importers = cache(self._find_importers)
 
     def of(self, record: Record) -> tuple[str, ...]:
@@ -43,8 +43,10 @@ class Reach:
 
     def _zones(self, record: Record) -> Iterator[str]:
         for anchor in record["anchors"]:
-            yield from [anchor["path"]] if anchor["state"] in LIVE else ()
-            yield from (each["path"] for each in anchor["candidates"] if anchor["state"] == "ambiguous")
+            if anchor["state"] in LIVE:
+                yield anchor["path"]
+            elif anchor["state"] == "ambiguous":
+                yield from (each["path"] for each in anchor["candidates"])
         if rule := record.get("rule"):
             loaded = registry.load(rule)
             yield from [zone for zones in loaded.governed() for zone in zones] or loaded.named()

@@ -7,6 +7,7 @@ from posixpath import dirname
 from sidegraph.errors import SidegraphError
 from sidegraph.exporting import agents_md, madr, okf, rule_files, rules
 from sidegraph.exporting.common import Exported
+from sidegraph.importing.instructions.files import EXPORT_BEGIN
 from sidegraph.index.reader import Index
 
 _HOSTS = {form.folder: host for host, form in rule_files.FORMATS.items()}
@@ -14,7 +15,7 @@ _HOSTS = {form.folder: host for host, form in rule_files.FORMATS.items()}
 
 def renew_exports(index: Index, ids: Collection[str]) -> Exported:
     """Rewrite each Markdown export that may hold these records, and name the files that may have changed."""
-    marks = [*ids, agents_md.BEGIN, okf.MARK, rule_files.MARK]
+    marks = [*ids, EXPORT_BEGIN, okf.MARK, rule_files.MARK]
     options = ("-l", "-z", "-I", "-F", "--untracked", *(f"-e{mark}" for mark in marks))
     files, problems = [], []
     names = index.workspace.git.fields("grep", *options, check=False)

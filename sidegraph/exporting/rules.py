@@ -50,11 +50,12 @@ def export_rules(index: Index, host: str, *, check: bool = False) -> Outcome:
         if file.exists() or file.is_symlink():
             raise SidegraphError(f"{inline(str(file))} lacks the mark of an export, so nothing was written. Move it.")
     stale = sorted(name for name in {*wanted, *owned} if wanted.get(name) != owned.get(name))
-    for name in () if check else stale:
-        if name in wanted:
-            common.write(folder / name, wanted[name])
-        else:
-            (folder / name).unlink()
+    if not check:
+        for name in stale:
+            if name in wanted:
+                common.write(folder / name, wanted[name])
+            else:
+                (folder / name).unlink()
     return Outcome([str(folder / name) for name in wanted], [str(folder / name) for name in stale], left_out)
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
+from sidegraph.database import MEMORY
 from sidegraph.errors import SidegraphError
 from sidegraph.findings import sarif, storage
 from sidegraph.graph.cached import facts_of
@@ -31,7 +32,7 @@ def ingest(index: Index, content: bytes, name: str) -> Json:
             return before
 
         earlier = db.write(work)
-        if db.path == ":memory:":
+        if db.path == MEMORY:
             raise SidegraphError(f"The findings could not be kept: {index.workspace.local} is full or read-only.")
     old, new = (Counter(row[:7] for row in side) for side in (earlier, rows))  # Without the line and the blob.
     outside = [result.path for run in runs for result in run.results if result.path not in local]

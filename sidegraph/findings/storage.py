@@ -10,7 +10,7 @@ from sidegraph.database import AMONG, Database
 from sidegraph.index.kind_registry import kind_of
 from sidegraph.index.reader import Index
 from sidegraph.index.targets import Target, label
-from sidegraph.model.text import count, inline
+from sidegraph.model.text import count, fitting, inline
 from sidegraph.recall.answer import Answer
 from sidegraph.recall.context import locate
 
@@ -88,12 +88,7 @@ def clear(index: Index) -> None:
 
 def section(found: list[Finding], most: int, room: float) -> tuple[str, int]:
     """Return the text of the findings that fit in `room` characters, with a count of the rest, and their number."""
-    lines = [_HEADING]
-    left = room - len(_HEADING) - len(_footer(len(found))) - 1
-    for line in map(_line, found[:most]):
-        if (left := left - len(line) - 1) < 0:
-            break
-        lines.append(line)
+    lines = [_HEADING, *fitting(map(_line, found[:most]), room - len(_HEADING) - len(_footer(len(found))) - 1)]
     shown = len(lines) - 1
     if shown < len(found):
         lines.append(_footer(len(found) - shown))

@@ -18,9 +18,9 @@ from sidegraph.model.text import inline, printable
 from sidegraph.rules.vetting import vet
 from sidegraph.triggers.vetting import proven
 from sidegraph.writes import gate, rule_drafts
+from sidegraph.writes.anchoring import with_trigger_watches
 from sidegraph.writes.composing import with_ancestors
 from sidegraph.writes.doubts import refuse_doubtful
-from sidegraph.writes.trigger_watches import with_trigger_watches
 
 STATUS_OF: dict[str, Status] = {
     "accepted": "accepted",

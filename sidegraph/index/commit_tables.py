@@ -14,7 +14,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from sidegraph import __version__
-from sidegraph.database import AMONG, Database
+from sidegraph.database import AMONG, MEMORY, Database
 from sidegraph.errors import GitError
 from sidegraph.index.messages import revert_claim
 from sidegraph.model.paths import STORE
@@ -164,7 +164,7 @@ class CommitTables:
         import subprocess
 
         self.put("started", time.time())
-        if self.db.path != ":memory:":
+        if self.db.path != MEMORY:
             command = [sys.executable, "-P", "-m", __name__, self._workspace.root, self._head, self._shallow]
             none = subprocess.DEVNULL
             with contextlib.suppress(OSError):

@@ -7,8 +7,6 @@ from sidegraph.model import globs
 from sidegraph.model.anchor import LIVE
 from sidegraph.model.records import Record
 
-PREFIX = "domain:"
-
 
 class Domain(NamedTuple):
     id: str
@@ -28,7 +26,7 @@ class Domain(NamedTuple):
 
     def holds(self, place: str) -> bool:
         """Tell whether a record anchored at this path belongs to it."""
-        return place in self.labels if place.startswith(PREFIX) else self.covers(place)
+        return place in self.labels if place.startswith(globs.DOMAIN) else self.covers(place)
 
 
 def domains(index: Index, *, agents: bool = True) -> dict[str, Domain]:
@@ -39,7 +37,7 @@ def domains(index: Index, *, agents: bool = True) -> dict[str, Domain]:
     own: dict[str, Domain] = {}
     for record in live:
         patterns = _patterns(index, record, agents)
-        labels = tuple(PREFIX + old for old, slug in renamed.items() if slug == record["slug"])
+        labels = tuple(globs.DOMAIN + old for old, slug in renamed.items() if slug == record["slug"])
         parent = renamed.get(record["parent"] or "", record["parent"])
         fields = (record[name] for name in ("id", "slug", "title", "summary"))
         own.setdefault(record["slug"], Domain._make([*fields, parent, patterns, patterns, labels]))
@@ -51,6 +49,11 @@ def domains(index: Index, *, agents: bool = True) -> dict[str, Domain]:
             found[above] = found[above]._replace(patterns=found[above].patterns + domain.patterns)
             above = found[above].parent
     return found
+
+
+def by_label(index: Index) -> dict[str, Domain]:
+    """Return the domains by each path that an anchor on them can have."""
+    return {label: domain for domain in domains(index).values() for label in domain.labels}
 
 
 def moves(index: Index, record: Record) -> dict[str, str]:

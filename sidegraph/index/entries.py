@@ -45,6 +45,10 @@ class Entries:
     def ids(self) -> set[str]:
         return set(self._db.column("SELECT id FROM entries"))
 
+    def ids_with_sources(self) -> set[str]:
+        """Return all ids, with those that imported files had in the stores of subfolders."""
+        return self.ids() | {source["id"] for source in self.from_nested_stores().values()}
+
     def included_ids(self) -> set[str]:
         return set(self._db.column("SELECT id FROM included_entries"))
 

@@ -18,11 +18,10 @@ class Files:
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
         self._db, self._root = storage.db, storage.workspace.root
-        self._meta = storage.meta
 
     def head(self) -> tuple[str, str]:
         """Return HEAD's commit, and a stamp that is empty in a whole clone and changes as a shallow one deepens."""
-        commit, shallow = self._meta("history")
+        commit, shallow = self._storage.meta("history")
         return commit, "" if shallow == stamps.MISSING else shallow or "too new to stamp"
 
     def blob(self, path: str) -> str | None:
@@ -46,9 +45,8 @@ class Files:
         marker = f"/{paths.STORE}/records/"
         sql = f"SELECT path FROM files WHERE instr(path, '/{paths.STORE}/') AND path GLOB ? AND blob NOTNULL"
         for path in self._db.column(sql, f"*{marker}*.json"):
-            if _TEST_DATA.isdisjoint((folder := path.partition(marker)[0]).split("/")) and not path.startswith(
-                included
-            ):
+            folder = path.partition(marker)[0]
+            if _TEST_DATA.isdisjoint(folder.split("/")) and not path.startswith(included):
                 found[folder].append(path)
         return dict(sorted(found.items()))
 

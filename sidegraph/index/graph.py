@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from sidegraph import __version__
-from sidegraph.database import Database
+from sidegraph.database import AMONG, Database
 from sidegraph.graph.facts import VERSION, Facts, Import, Marker, Symbol
 
 if TYPE_CHECKING:
@@ -143,8 +143,7 @@ class Graph:
 
     def imports_of(self, paths: list[str]) -> list[tuple[str, str, int, int, str, str]]:
         """Return the imports of many files, as plain rows, since a rule may need tens of thousands."""
-        sql = f"{_EDGES} WHERE path IN (SELECT value FROM json_each(?)) ORDER BY path, position"
-        return self._db.rows(sql, json.dumps(paths))
+        return self._db.rows(f"{_EDGES} WHERE path {AMONG} ORDER BY path, position", json.dumps(paths))
 
     def taken_from_packages(self, path: str) -> list[tuple[int, str, list[str]]]:
         """Return the line, the module and the names taken of each import of an outside package in a file."""
@@ -161,17 +160,14 @@ class Graph:
         return self._db.column(sql, path, limit)
 
     def symbols(self, path: str) -> list[Symbol]:
-        packed = self._db.value("SELECT facts FROM facts WHERE path = ?", path)
-        return list(map(Symbol._make, marshal.loads(packed)[0])) if packed else []
+        return list(map(Symbol._make, self._facts(path).symbols))
 
     def imports_as_written(self, path: str) -> list[Import]:
-        packed = self._db.value("SELECT facts FROM facts WHERE path = ?", path)
-        return list(map(Import._make, Facts(*marshal.loads(packed)).imports)) if packed else []
+        return list(map(Import._make, self._facts(path).imports))
 
     def references(self, path: str) -> list[str]:
         """Return the dotted names that a file uses and may not define."""
-        packed = self._db.value("SELECT facts FROM facts WHERE path = ?", path)
-        return [name for name, _ in Facts(*marshal.loads(packed)).references] if packed else []
+        return [name for name, _ in self._facts(path).references]
 
     def named(self, name: str, limit: int = -1) -> list[Definition]:
         """Return symbols whose qualified name is or ends with this one: `take`, `Till.take`."""
@@ -203,6 +199,11 @@ class Graph:
         from sidegraph.index.graph_calls import callees
 
         return callees(self._db, path, name, effort)
+
+    def _facts(self, path: str) -> Facts:
+        """Return a file's facts, with plain tuples as their items."""
+        packed = self._db.value("SELECT facts FROM facts WHERE path = ?", path)
+        return Facts(*marshal.loads(packed)) if packed else Facts()
 
     def _update(self, tree: "Tree", cache: "Cache", progress: Callable[[int, int], None] | None) -> int:
         from sidegraph.cache import remove_other_versions

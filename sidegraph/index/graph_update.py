@@ -52,10 +52,10 @@ class _Update:
         before |= dict.fromkeys(_readable_now(self._db, self._tree), "")
         changed = sorted(differing(before, after))
         sources = [path for path in changed if path in after and language_for(path)]
-        resolved = {path: self._to_resolve(path, self._stored_facts(path)) for path in sources if before.get(path)}
+        linked = {path: self._to_resolve(path, self._stored_facts(path)) for path in sources if before.get(path)}
         for path in changed:
             if path in before:
-                self._remove(path, keep_links=path in resolved)
+                self._remove(path, keep_links=path in linked)
         others = [path for path in changed if path in after and not language_for(path)]
         self._db.many("INSERT INTO files VALUES (?, ?, '', 0, '', 0, '', 0)", [(path, after[path]) for path in others])
         scripts = self._add_scripts(others)
@@ -64,12 +64,8 @@ class _Update:
             if progress:
                 progress(done, len(sources))
         cache.save()
-        edited = (
-            path
-            for path in sources
-            if path not in resolved or resolved[path] != self._to_resolve(path, self.facts(path))
-        )
-        for path in sorted({*edited, *scripts, *self._dependents(before, changed)}):
+        kept = {path for path, old in linked.items() if old == self._to_resolve(path, self.facts(path))}
+        for path in sorted((set(sources) - kept).union(scripts, self._dependents(before, changed))):
             self._resolve(path)
         for repository in self._repositories.values():
             self._db.many("REPLACE INTO groups VALUES (?, ?)", repository.groups)
@@ -135,6 +131,7 @@ class _Update:
             self._db.many(f"INSERT INTO {table} VALUES (?{', ?' * (len(rows[0]) - 1)})", rows)
 
     def _dependents(self, before: Mapping[str, str], changed: list[str]) -> list[str]:
+        """Return the files whose links rest on an answer of the repository that has changed."""
         if not before:
             return []
         answers = changed_answers(before, self._tree.files, changed, self._came_or_went)
@@ -144,6 +141,7 @@ class _Update:
         return self._asking("path", "questions", answers)
 
     def _asking(self, column: str, table: str, answers: set[int]) -> list[Any]:
+        """Return the keys of the rows that asked for one of these answers. SQLite searches for a few itself."""
         needles = [pack([answer]) for answer in answers] if len(answers) <= _FEW_ANSWERS else []
         condition = " OR ".join(["instr(asked, ?)"] * len(needles)) or "1"
         rows = self._db.rows(f"SELECT {column}, asked FROM {table} WHERE {condition}", *needles)

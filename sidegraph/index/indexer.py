@@ -33,7 +33,7 @@ class Indexer:
     """It alone changes the index. Stored files and the work tree flow into it, and nothing flows back."""
 
     def __init__(self, workspace: Workspace, *, in_memory: bool = False, hurried: bool = False) -> None:
-        """A `hurried` one follows the anchors that concern the request, and may leave others in the backlog."""
+        """Open the index. If `hurried`, follow the anchors that concern the request, and leave others for later."""
         self.storage = Storage(workspace, self.refresh_all, in_memory=in_memory)
         self.has_looked = False
         """Whether anything has been checked yet for this request."""
@@ -77,8 +77,9 @@ class Indexer:
 
             passes.some_files(self.storage, changed)
         if not self.storage.scanned and not stamps.hold(self.storage.meta("store_stamps")):
-            self._reload_stores()
-        self._catch_up(paths)
+            self.reload_stores(paths)
+        else:
+            self._catch_up(paths)
 
     def refresh_if_stale(self, ids: Collection[str]) -> bool:
         """Check the files and anchors of records that are about to be served, and tell whether any had changed."""
@@ -117,15 +118,12 @@ class Indexer:
         self.refresh_paths(self.graph.outdated(self.storage.tree))
         self.graph.update(self.storage.tree, self.storage.cache)
 
-    def reload_stores(self, *, every_file: bool = False) -> None:
-        """Bring the records up to date, as after a write."""
-        self._reload_stores(every_file=every_file)
-        self._catch_up()
-
-    def _reload_stores(self, *, every_file: bool = False) -> None:
+    def reload_stores(self, paths: Collection[str] = (), *, every_file: bool = False) -> None:
+        """Bring the records up to date, as after a write. In a hurry, the anchors of `paths` are followed first."""
         from sidegraph.index.updating import passes
 
         passes.stores(self.storage, every_file=every_file)
+        self._catch_up(paths)
 
     def backlog(self) -> int:
         """Count the anchors that are still to be followed."""
@@ -140,7 +138,7 @@ class Indexer:
         if not self._hurried:
             backlog.finish(self.storage)
             return True
-        if not self._is_first:  # The first request has had to read every record.
+        if not self._is_first:  # The first request has no time to spare, since it had to read every record.
             backlog.finish(self.storage, self._end_of_spare_time)
         if ((unattended := set(paths) - self._attended) or records) and self.backlog():
             self._attended |= unattended
@@ -149,7 +147,7 @@ class Indexer:
 
     @cached_property
     def _end_of_spare_time(self) -> float:
-        """Even a request that was slow to get here has some, or in a large repository a backlog would never end."""
+        """Return when to stop following anchors. A late request still gets some time, so that a backlog ends."""
         return max(self._started + _SPARE_SECONDS, time.monotonic() + _SPARE_SECONDS / 2)
 
     def load_foreign(self, store: Store, tree: Tree) -> None:

@@ -14,7 +14,7 @@ from sidegraph.index.files import Files
 from sidegraph.index.indexer import Indexer
 from sidegraph.index.records import Records
 from sidegraph.index.storage import Storage
-from sidegraph.model.anchor import LIVE, ResolvedAnchor
+from sidegraph.model.anchor import LIVE, ResolvedAnchor, has_moved
 from sidegraph.model.paths import STORE
 from sidegraph.model.text import count, inline
 from sidegraph.store.local import remove_unused
@@ -151,7 +151,7 @@ class Index:
             (record, anchor)
             for record in self.records.find(among=self.anchors.records_that_moved(), own=True)
             for anchor in record["anchors"]
-            if anchor["state"] in LIVE and not anchor["recorded"].items() <= anchor.items()
+            if anchor["state"] in LIVE and has_moved(anchor)
         ]
 
     def store_stamps(self) -> dict[str, str]:

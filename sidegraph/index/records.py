@@ -80,6 +80,10 @@ class Records:
         """Return the record whose id starts so, or raise an error if that is not exactly one."""
         return self.get_many([self.full_id(prefix)])[0]
 
+    def get_each(self, prefixes: Iterable[str]) -> "list[Record]":
+        """Return the records whose ids start so, each once, or raise an error as `get` does."""
+        return self.get_many(map(self.full_id, prefixes))
+
     def get_many(self, ids: Iterable[str]) -> "list[Record]":
         """Return records in the order of `ids`, each with its anchors and evidence. Twins are given once."""
         wanted = list(ids)

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from sidegraph import __version__
-from sidegraph.database import Database
+from sidegraph.database import MEMORY, Database
 from sidegraph.index import tables
 from sidegraph.model import clock
 from sidegraph.workspace import Workspace
@@ -25,7 +25,7 @@ class Storage:
         self.public = False
         """Whether queries see no private note at all."""
         name = f"index-{__version__}-{tables.VERSION}.db"
-        path = ":memory:" if in_memory else os.path.join(workspace.local, name)
+        path = MEMORY if in_memory else os.path.join(workspace.local, name)
         self.db = Database(path, tables.SCHEMA, refill, {"is_visible": self._is_visible})
         self.scanned: Tree | None = None
         """The work tree, once all of it has been checked for this request."""

@@ -64,7 +64,7 @@ def removed(index: Index) -> list[Version]:
     """Return the stored files that HEAD's history has and the work tree lacks, as after a revert."""
     places = [("HEAD", path) for path in changed(index, "HEAD", "D")]
     places += [(f"{commit}^", path) for commit, path in logged(index, "D", "HEAD")]
-    present = index.entries.ids() | {source["id"] for source in index.entries.from_nested_stores().values()}
+    present = index.entries.ids_with_sources()
     gone = [(at, path) for at, path in places if named_id(os.path.basename(path)) not in present]
     latest = {version.path: version for version in reversed(versions(index, gone))}
     return [

@@ -10,7 +10,7 @@ from sidegraph.index.kind_registry import kind_of, kinds
 from sidegraph.index.reader import Index
 from sidegraph.model.anchor import LIVE, Candidate, Name, ResolvedAnchor
 from sidegraph.model.terms import OPEN
-from sidegraph.model.text import inline
+from sidegraph.model.text import inline, some_of
 
 if TYPE_CHECKING:
     from sidegraph.graph.facts import Symbol
@@ -182,7 +182,4 @@ def hint(names: Iterable[str]) -> str:
 
 
 def _listed(names: Iterable[str]) -> str:
-    unique = list(dict.fromkeys(names))
-    return ", ".join(inline(name, 120) for name in unique[:5]) + (
-        f" and {len(unique) - 5} more" if len(unique) > 5 else ""
-    )
+    return some_of(names, 5, 120)

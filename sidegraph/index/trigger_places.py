@@ -6,7 +6,7 @@ from typing import Any
 
 from sidegraph.database import Database
 from sidegraph.model import globs
-from sidegraph.model.anchor import LIVE, ResolvedAnchor, SlotId
+from sidegraph.model.anchor import LIVE, ResolvedAnchor, SlotId, has_moved
 from sidegraph.model.triggers import PLACE_FIELDS
 
 
@@ -26,7 +26,7 @@ def follow(db: Database, record: str, triggers: list[Any]) -> None:
 
 
 def _renamed(name: str, place: ResolvedAnchor) -> str:
-    if place["recorded"].items() <= place.items():
+    if not has_moved(place):
         return name
     if place["symbol"]:
         return f"{place['path']}{'#' if place['kind'] == 'heading' else '::'}{place['symbol']}"

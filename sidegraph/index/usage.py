@@ -35,37 +35,23 @@ def database(index: Index) -> Database:
 
 def delivered(index: Index, via: str, ids: Iterable[str], characters: int) -> None:
     """Count one answer. `via` is a hook, such as `start`, `guard` or `trigger`, a tool or a command."""
-    if not enabled():
-        return
-
-    def work() -> None:
-        db.rows(
-            "INSERT INTO answers VALUES (?1, 1, ?2, ?3) "
-            "ON CONFLICT (via) DO UPDATE SET times = times + 1, characters = characters + ?2",
-            *(via, characters, time.time()),
-        )
-        db.many(
-            "INSERT INTO shown VALUES (?, ?, 1, ?) "
-            "ON CONFLICT (record, via) DO UPDATE SET times = times + 1, last = excluded.last",
-            rows,
-        )
-
-    rows = [(record, via, time.time()) for record in ids]
-    with contextlib.closing(database(index)) as db:
-        db.write(work)
+    now, again = time.time(), "DO UPDATE SET times = times + 1"
+    answer = f"INSERT INTO answers VALUES (?1, 1, ?2, ?3) ON CONFLICT (via) {again}, characters = characters + ?2"
+    shown = f"INSERT INTO shown VALUES (?1, ?2, 1, ?3) ON CONFLICT (record, via) {again}, last = ?3"
+    _write(index, {answer: [(via, characters, now)], shown: [(record, via, now) for record in ids]})
 
 
 def denied(index: Index, agent: str, records: Mapping[str, str]) -> None:
     """Count one denial by triggers. `records` has the record for each occasion, such as a match in one file."""
     now = time.time()
     rows = [(record, agent, occasion, now) for occasion, record in records.items()]
-    _write(index, "INSERT INTO denials (record, agent, occasion, at) VALUES (?, ?, ?, ?)", rows)
+    _write(index, {"INSERT INTO denials (record, agent, occasion, at) VALUES (?, ?, ?, ?)": rows})
 
 
 def overridden(index: Index, agent: str, occasions: Iterable[str]) -> None:
     """Note that an agent has gone ahead on these occasions, which overrides its last denial on each."""
     last = "SELECT max(rowid) FROM denials WHERE occasion = ? AND agent = ?"
-    _write(index, f"UPDATE denials SET overridden = 1 WHERE rowid = ({last})", [(each, agent) for each in occasions])
+    _write(index, {f"UPDATE denials SET overridden = 1 WHERE rowid = ({last})": [(each, agent) for each in occasions]})
 
 
 def outcomes(index: Index) -> dict[str, Outcomes]:
@@ -76,10 +62,16 @@ def outcomes(index: Index) -> dict[str, Outcomes]:
     return {record: Outcomes(*numbers) for record, *numbers in rows}
 
 
-def _write(index: Index, sql: str, rows: Sequence[Row]) -> None:
+def _write(index: Index, statements: Mapping[str, Sequence[Row]]) -> None:
+    """Run each statement for its rows, in one transaction, unless counting is switched off."""
     if enabled():
         with contextlib.closing(database(index)) as db:
-            db.write(lambda: db.many(sql, rows))
+
+            def work() -> None:
+                for sql, rows in statements.items():
+                    db.many(sql, rows)
+
+            db.write(work)
 
 
 def counts(index: Index) -> tuple[list[Row], dict[str, int]]:

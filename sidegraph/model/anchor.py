@@ -92,6 +92,11 @@ class ResolvedAnchor(Candidate):
     """In `show`, the diff of drifted code."""
 
 
+def has_moved(anchor: ResolvedAnchor) -> bool:
+    """Tell whether an anchor was followed to another path or symbol than the one written down."""
+    return anchor["recorded"] != {"path": anchor["path"], "symbol": anchor["symbol"]}
+
+
 class SlotId(NamedTuple):
     """Names one anchor of a record through all its replacements."""
 

@@ -112,7 +112,7 @@ class EventLog:
         for name in parents_first({name: event["after"] for name, event in self._events.items()}):
             depth[name] = 1 + max((depth.get(parent, 0) for parent in self._events[name]["after"]), default=0)
         found = sorted(self._events.values(), key=lambda event: (depth[event["id"]], str(event.get("at"))))
-        if merge := self.merge:
+        if merge := self.merge:  # It comes after what agents did before it, and before all else.
             found.remove(merge)
             reviewed = takewhile(
                 lambda event: event["by"]["kind"] == "agent" and event.get("at", "") < merge["at"], found

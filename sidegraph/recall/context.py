@@ -11,6 +11,7 @@ from sidegraph.index.kind_registry import kind_of
 from sidegraph.index.reader import Index
 from sidegraph.index.targets import Target, guess, split
 from sidegraph.model import paths
+from sidegraph.model.choices import require_among
 from sidegraph.model.records import Ranking, Record
 from sidegraph.model.text import inline
 from sidegraph.recall import render, select
@@ -44,8 +45,8 @@ def why(
     *,
     explain: bool = False,
 ) -> Answer:
-    if intent not in INTENTS:
-        raise SidegraphError(f"{inline(intent, 40)!r} is no intent. Use one of {', '.join(INTENTS)}.")
+    """Return the records that bear on some code and on a task, best first."""
+    require_among("intent", [intent], list(INTENTS))
     targets, notes, problems = locate(index, asked)
     if any(target.anchor_kind.in_file for target in targets):
         notes += _ready_graph(index)
@@ -56,13 +57,8 @@ def why(
         matches = chain(
             *(select.near(index, target) for target in targets), select.far(index, targets), broken.matches()
         )
-        hits = rank(
-            index,
-            matches,
-            _best_matches(relevant, _TEXT_WEIGHT if targets else 1),
-            intent,
-            beside_code=bool(targets),
-        )
+        words = _best_matches(relevant, _TEXT_WEIGHT if targets else 1)
+        hits = rank(index, matches, words, intent, beside_code=bool(targets))
         kept = _without_flood(hits)
         anchored = any(hit.match.closeness not in (*FAR, "words") for hit in kept.values())
         worded = any(hit.text for hit in kept.values())
@@ -93,13 +89,11 @@ def matching(index: Index, query: str, *, closed: bool = True, unfinished: bool 
     return Matching([hit.id for hit in rank_words(index, relevant.scores, closed=closed)], relevant.problems)
 
 
-def search(
-    index: Index, query: str, limit: int | None = 10, *, closed: bool = False, budget: int | None = None
-) -> Answer:
+def search(index: Index, query: str, limit: int | None = 10, *, closed: bool = False) -> Answer:
     def make() -> Answer:
         ids, problems = matching(index, query, closed=closed)
         notes = [] if ids else _nothing(index, [], query)
-        return answer(index, ids, limit=limit, budget=budget, notes=problems + notes)
+        return answer(index, ids, limit=limit, notes=problems + notes)
 
     return checked(index, make)
 
@@ -142,6 +136,7 @@ def _best_matches(relevant: Relevance, weight: float) -> dict[str, float]:
 
 
 def _without_flood(hits: list[Hit]) -> dict[str, Hit]:
+    """Return the hits by id, with only the best few of each sort that is far from the code."""
     taken: Counter[str] = Counter()
     kept = {}
     for hit in hits:

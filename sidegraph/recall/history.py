@@ -150,8 +150,7 @@ def _of_target(index: Index, target: str) -> tuple[list[str], list[str]]:
 
 
 def _timeline(events: EventLog) -> list[EventSummary]:
-    live = {event["id"] for event in events.live}
-    return [_event(event) | {"undone": event["id"] not in live} for event in events.ordered()]
+    return [_event(event) | {"undone": event["id"] in events.cancelled} for event in events.ordered()]
 
 
 def _event(event: Event) -> EventSummary:

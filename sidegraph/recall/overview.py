@@ -7,7 +7,7 @@ from sidegraph.index.domains import Domain, domains
 from sidegraph.index.reader import Index
 from sidegraph.model.paths import STORE
 from sidegraph.model.terms import MISTAKES
-from sidegraph.model.text import count, inline
+from sidegraph.model.text import count, inline, some_of
 from sidegraph.recall import render
 from sidegraph.recall.answer import Answer, answer, checked
 from sidegraph.recall.rank import rank
@@ -79,5 +79,4 @@ def _areas(index: Index) -> str:
         for path, kinds in anchored(index).items():
             folders["/".join(path.split("/")[:-1][:2]) + "/" if "/" in path else path].update(kinds)
         sizes = Counter({folder or "./": len(records) for folder, records in sorted(folders.items())})
-    rest = f" and {len(sizes) - _AREAS} more" if len(sizes) > _AREAS else ""
-    return ", ".join(f"{name} {size}" for name, size in sizes.most_common(_AREAS)) + rest
+    return some_of((f"{name} {size}" for name, size in sizes.most_common()), _AREAS)

@@ -59,8 +59,11 @@ class Hit(NamedTuple):
     scope: str
     match: Match
     weight: float
-    """Of its kind, under the intent."""
+    """What its kind counts for under the intent."""
     text: float
+    """How well its words match."""
+    created: str
+    imported: bool
     beside_code: bool = False
     """Whether some code was asked about, so that a match of words alone comes after the records on that code."""
 
@@ -70,11 +73,16 @@ class Hit(NamedTuple):
 
     @property
     def tier(self) -> int:
-        """It outranks any score: the project's records, private notes, far records, drafts, closed records."""
+        """Return what outranks any score: 0 to 4 for project records, private notes, far ones, drafts, closed ones."""
         if self.status != "accepted":
             return 3 if self.status in ("proposed", "contested") else 4
         is_far = self.match.closeness in (*FAR, "words") and (self.beside_code or not self.text)
         return 2 if is_far else int(self.scope != "project")
+
+    @property
+    def trust(self) -> float:
+        """What its match of words counts for in a search."""
+        return (_DOCUMENT_TRUST if self.imported else _TRUST)[self.tier]
 
 
 def rank(
@@ -82,11 +90,11 @@ def rank(
 ) -> list[Hit]:
     """Return the records that bear on some code, best first. Leave out old drafts, domains and closed records."""
     rules, oldest = INTENTS[intent], clock.now(DRAFT_DAYS * clock.DAY)
+    shown = ("accepted", "contested", *rules.closed)
     hits = [
         hit._replace(beside_code=beside_code)
-        for hit, created, _ in _hits(index, matches, text, rules)
-        if hit.kind != "domain"
-        and (hit.status in ("accepted", "contested", *rules.closed) or (hit.status == "proposed" and created > oldest))
+        for hit in _hits(index, matches, text, rules)
+        if hit.kind != "domain" and (hit.status in shown or (hit.status == "proposed" and hit.created > oldest))
     ]
     return sorted(hits, key=lambda hit: (hit.tier, -hit.score))
 
@@ -97,20 +105,14 @@ def rank_words(index: Index, text: Mapping[str, float], *, closed: bool = False)
     An imported document is always found, in its latest version: a superseded one comes after its successors.
     """
     found = _hits(index, (), text, INTENTS["edit"])
-    history = index.records.get_many([hit.id for hit, _, imported in found if imported and hit.status == "superseded"])
+    history = index.records.get_many([hit.id for hit in found if hit.imported and hit.status == "superseded"])
     successors = index.records.get_many({other for record in history for other in record["superseded_by"]})
     outdated = {old for record in successors if record["origin"] for old in record["origin"].get("replaces", ())}
-    weighed = [
-        (hit.text * (_DOCUMENT_TRUST if imported else _TRUST)[hit.tier], hit)
-        for hit, _, imported in found
-        if closed or hit.tier < 4 or (imported and hit.id not in outdated)
-    ]
-    return [hit for _, hit in sorted(weighed, key=lambda pair: (-pair[0], pair[1].status == "superseded"))]
+    kept = [hit for hit in found if closed or hit.tier < 4 or (hit.imported and hit.id not in outdated)]
+    return sorted(kept, key=lambda hit: (-hit.text * hit.trust, hit.status == "superseded"))
 
 
-def _hits(
-    index: Index, matches: Iterable[Match], text: Mapping[str, float], intent: Intent
-) -> list[tuple[Hit, str, bool]]:
+def _hits(index: Index, matches: Iterable[Match], text: Mapping[str, float], intent: Intent) -> list[Hit]:
     """Return the hits, newest first. Words that match a superseded record also find its successors.
 
     A successor's reach is its own. It is only mentioned, as history, on the very code of a record that it replaced.
@@ -128,14 +130,11 @@ def _hits(
             if record in relevance:
                 _keep_better(best, Match(successor, "words"))
                 relevance[successor] = max(relevance.get(successor, 0), relevance[record])
-    return [
-        (
-            Hit(record, kind, status, scope, best[record], _weight(intent, kind, options), relevance.get(record, 0)),
-            created,
-            imported,
-        )
-        for record, kind, status, scope, options, created, imported in index.records.summaries(best)
-    ]
+    hits = []
+    for record, kind, status, scope, has_rejected_options, created, imported in index.records.summaries(best):
+        weight = intent.kinds.get(kind, 0) * (intent.rejected_options if has_rejected_options else 1)
+        hits.append(Hit(record, kind, status, scope, best[record], weight, relevance.get(record, 0), created, imported))
+    return hits
 
 
 def _chain_ends(index: Index, records: list[str]) -> dict[str, list[str]]:
@@ -168,7 +167,3 @@ def _keep_better(best: dict[str, Match], match: Match) -> None:
 
 def _strength(match: Match) -> float:
     return CLOSENESS[match.closeness] * STATE[match.state]
-
-
-def _weight(intent: Intent, kind: str, has_rejected_options: bool) -> float:
-    return intent.kinds.get(kind, 0) * (intent.rejected_options if has_rejected_options else 1)

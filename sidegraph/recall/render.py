@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from sidegraph.index.targets import anchor_label, candidate_label, recorded_label
-from sidegraph.model.anchor import ResolvedAnchor
+from sidegraph.model.anchor import ResolvedAnchor, has_moved
 from sidegraph.model.fields import FIELDS, texts_of
 from sidegraph.model.text import inline, quoted
 
@@ -99,7 +99,7 @@ def place(anchor: ResolvedAnchor) -> str:
     elif anchor["state"] != "current":
         meaning = "the code was split, and this is one part" if anchor.get("split") else _STATES[anchor["state"]]
         notes.append(f"{anchor['state']}: {meaning}")
-        if anchor["state"] == "drifted" and not anchor["recorded"].items() <= anchor.items():
+        if anchor["state"] == "drifted" and has_moved(anchor):
             notes.append(f"was {inline(recorded_label(anchor), 200)}")
     notes += [f"maybe {inline(candidate_label(other), 120)}" for other in anchor["candidates"][:3]]
     if anchor.get("by_agent"):
@@ -153,8 +153,8 @@ def _block(record: Record, limits: dict[str, int], most: int) -> str:
         lines.append(f"  When: an agent {inline(', or '.join(map(_moment, when)), 300)}")
     if found := record.get("violations"):
         more = f" and {len(found) - 1} more" if len(found) > 1 else ""
-        state = "Tolerated, but not to be copied" if found[0]["frozen"] else "Violated here"
         first = found[0]
+        state = "Tolerated, but not to be copied" if first["frozen"] else "Violated here"
         what = f"{first['path']}:{first['line']} {first.get('why') or 'imports ' + first['to']}"
         lines.append(f"  {state}: {inline(what, 300)}{more}")
     return "\n".join(lines + _surroundings(record, most))

@@ -55,9 +55,8 @@ def nearest_first(anchors: list[ResolvedAnchor], targets: Sequence[Target]) -> l
     def distance(anchor: ResolvedAnchor, target: Target) -> int:
         if anchor["path"] == target.path:
             return int(kind_of(anchor["kind"]).nearness(Target.of(anchor), target) == "sibling")
-        return (
-            2 if anchor["path"] in paths.ancestors(target.path) or target.path in paths.ancestors(anchor["path"]) else 3
-        )
+        is_nested = anchor["path"] in paths.ancestors(target.path) or target.path in paths.ancestors(anchor["path"])
+        return 2 if is_nested else 3
 
     return sorted(anchors, key=lambda anchor: min((distance(anchor, target) for target in targets), default=0))
 

@@ -7,7 +7,7 @@ from sidegraph.errors import SidegraphError
 from sidegraph.index.domains import domains
 from sidegraph.index.reader import Index
 from sidegraph.index.targets import Target
-from sidegraph.model.text import inline
+from sidegraph.model.text import inline, some_of
 from sidegraph.recall.context import locate
 from sidegraph.rules.breaches import violations
 
@@ -24,10 +24,8 @@ def structure(index: Index, asked: Sequence[str]) -> str:
     areas = domains(index)
     for target in targets[:_TARGETS]:
         lines.append(f"- {inline(str(target))}" + (f" (lines {target.line}-{target.end_line})" if target.line else ""))
-        lines += _listed(
-            "Domains",
-            (slug for slug, domain in areas.items() if target.anchor_kind.is_path and domain.covers(target.path)),
-        )
+        if target.anchor_kind.is_path:
+            lines += _listed("Domains", (slug for slug, domain in areas.items() if domain.covers(target.path)))
         lines += _broken_rules(index, target)
         for title, items in target.anchor_kind.describe(index, target).items():
             lines += _listed(title, items)
@@ -44,6 +42,5 @@ def _broken_rules(index: Index, target: Target) -> Iterator[str]:
 
 
 def _listed(name: str, items: Iterable[str]) -> Iterator[str]:
-    if unique := list(dict.fromkeys(items)):
-        rest = f" and {len(unique) - _ITEMS} more" if len(unique) > _ITEMS else ""
-        yield f"  {name}: {', '.join(inline(item, 160) for item in unique[:_ITEMS])}{rest}"
+    if text := some_of(items, _ITEMS, 160):
+        yield f"  {name}: {text}"

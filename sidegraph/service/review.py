@@ -42,7 +42,7 @@ def queue(index: Index, prefixes: Sequence[str] = (), base: str | None = None) -
     """
     if base is not None:
         return verdicts.queue(index, added_drafts(index, base))
-    return index.records.get_many(map(index.records.full_id, prefixes)) if prefixes else verdicts.queue(index)
+    return index.records.get_each(prefixes) if prefixes else verdicts.queue(index)
 
 
 def added_drafts(index: Index, base: str) -> list[str]:

@@ -1,8 +1,9 @@
 """Tying records to code, and changing those ties."""
 
+import contextlib
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any
 
 from sidegraph.errors import NotFound, SidegraphError
 from sidegraph.index import targets
@@ -13,6 +14,7 @@ from sidegraph.model import globs
 from sidegraph.model.anchor import LIVE, Anchor, Name, ResolvedAnchor, SlotId
 from sidegraph.model.records import Actor, Record
 from sidegraph.model.text import inline
+from sidegraph.model.triggers import places_of
 from sidegraph.writes import trust
 from sidegraph.writes.gate import emit, write_lock
 
@@ -41,52 +43,9 @@ def recapture(index: Index, shown: ResolvedAnchor) -> Anchor:
     return anchor_at(index, Target.of(shown))
 
 
-class Carried(NamedTuple):
-    """An anchor that a new record takes over from another one. An agent's anchor stays an agent's."""
-
-    chosen: Anchor | None
-    """What a person chose, if a person did."""
-    by_agent: Anchor | None = None
-    """What an agent added, or put in the place of that."""
-
-
 def heirs(record: Record, shown: ResolvedAnchor) -> list[ResolvedAnchor]:
     """Return all the successors of the code that an anchor was recorded on. There is one, unless that was split."""
     return [anchor for anchor in record["anchors"] if not set(anchor["slots"]).isdisjoint(shown["slots"])]
-
-
-def carry(index: Index, record: Record, shown: ResolvedAnchor, *, narrowed: bool = False) -> Carried:
-    """Take over one anchor of a record: as its code is today, or as it was stored if that code was not found.
-
-    So is a guess, which stays one, and so is split code, unless the new record is `narrowed` to a part.
-    """
-    is_settled = shown["state"] in LIVE and not shown.get("guessed") and (narrowed or not shown.get("split"))
-    today = recapture(index, shown) if is_settled else index.anchors.stored(shown).anchors[0]
-    if not shown["by_agent"]:
-        return Carried(today)
-    replaced = index.anchors.overridden(record["id"], shown)
-    if replaced is None:
-        return Carried(None, today)
-    place, stored = replaced
-    only_confirmed = not _is_open(place) and all(place[name] == shown[name] for name in ("path", "symbol", "line"))
-    return Carried(today) if only_confirmed else Carried(stored.anchors[0], today)
-
-
-def inherited(index: Index, earlier: Sequence[Record]) -> list[Carried]:
-    """Return the anchors of a successor that names no code: it applies where its predecessors did."""
-    found: dict[tuple[object, ...], Carried] = {}
-    for record in earlier:
-        for shown in record["anchors"]:
-            key = (targets.anchor_label(shown), shown["line"])
-            if key not in found or not found[key].chosen:
-                found[key] = carry(index, record, shown)
-    wide = [record for record in earlier if record["repo_wide"]]
-    if wide and any(each.chosen for each in found.values()):
-        raise SidegraphError(
-            f"{wide[0]['id'][:8]} applies to the whole repository, and another predecessor only to some code. "
-            "Give the successor's anchors, or `.` for the whole repository."
-        )
-    return list({str(anchor): anchor for anchor in found.values()}.values())
 
 
 def watches_for(index: Index, patterns: Iterable[str]) -> dict[str, Anchor]:
@@ -96,6 +55,17 @@ def watches_for(index: Index, patterns: Iterable[str]) -> dict[str, Anchor]:
         for pattern in patterns
         if (stem := globs.stem(pattern)) and (kind := index.files.kind_of(stem))
     }
+
+
+def with_trigger_watches(index: Index, fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a new record's fields with a watch on each place that its triggers name, so that it follows a move."""
+    names = [name.removeprefix("!") for trigger in fields.get("when") or () for name in places_of(trigger)]
+    parts = [name for name in names if targets.split(name).path != name]
+    watches = watches_for(index, (name for name in names if name not in parts))
+    for name in parts:
+        with contextlib.suppress(NotFound):  # A trigger that is taken over from another record may have lost its code.
+            watches[name] = anchor_at(index, targets.exact(index, name)[0])
+    return {**fields, "watches": watches | fields.get("watches", {})}
 
 
 def change(
@@ -138,7 +108,7 @@ def change(
         )
         if slots:
             emit(index, by, "reanchor", [record["id"]], anchors=slots)
-        return str(record["id"])
+        return record["id"]
 
 
 def additions(record: Record, anchors: Iterable[Anchor]) -> dict[str, Anchor | None]:
@@ -155,9 +125,9 @@ def additions(record: Record, anchors: Iterable[Anchor]) -> dict[str, Anchor | N
 def confirm(index: Index, by: Actor, prefixes: Sequence[str]) -> list[str]:
     """Say that records are still true of their code as it is now. A person's word also adopts an agent's anchors."""
     with write_lock(index):
-        found = [index.records.get(prefix) for prefix in prefixes]
+        found = index.records.get_each(prefixes)
         slots: dict[str, Anchor] = {}
-        for record in {each["id"]: each for each in found}.values():
+        for record in found:
             live = [anchor for anchor in record["anchors"] if anchor["state"] in LIVE]
             if not live:
                 raise SidegraphError(
@@ -180,14 +150,14 @@ def pin(index: Index, by: Actor) -> None:
     """Write followed moves down, for clones that lack the history. Drift, splits and guesses stay as they are."""
     trust.require_person(by, "pin anchors")
     with write_lock(index):
-        moved = [anchor for _, anchor in index.moved_anchors() if not (anchor["by_agent"] or _is_open(anchor))]
+        moved = [anchor for _, anchor in index.moved_anchors() if not (anchor["by_agent"] or is_unsettled(anchor))]
         slots = [(slot, recapture(index, anchor)) for anchor in moved for slot in anchor["slots"]]
         for start in range(0, len(slots), _PINS_AN_EVENT):
             batch = dict(slots[start : start + _PINS_AN_EVENT])
             emit(index, by, "reanchor", [SlotId.parse(slot).owner for slot in batch], anchors=batch, pin=True)
 
 
-def _is_open(anchor: ResolvedAnchor) -> bool:
+def is_unsettled(anchor: ResolvedAnchor) -> bool:
     """Return whether it is still to be settled that the record is about this code."""
     return anchor.get("split", False) or anchor.get("guessed", False)
 
@@ -226,4 +196,4 @@ def _names(anchor: ResolvedAnchor) -> set[str]:
 
 
 def _new_slot(record: Record) -> str:
-    return f"{record['id']}.{os.urandom(4).hex()}"
+    return str(SlotId(record["id"], os.urandom(4).hex()))

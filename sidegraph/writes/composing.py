@@ -16,8 +16,7 @@ from sidegraph.model.terms import Scope
 from sidegraph.model.text import inline
 from sidegraph.model.triggers import Trigger
 from sidegraph.writes import anchoring, gate
-from sidegraph.writes.anchoring import Carried
-from sidegraph.writes.trigger_watches import with_trigger_watches
+from sidegraph.writes.carrying import Carried, carry, inherited
 
 
 class Composed(NamedTuple):
@@ -42,7 +41,7 @@ class Composer:
             own = defaultdict(list)
             for anchor in record["anchors"]:
                 narrowed = not targets.issuperset(map(anchor_label, anchoring.heirs(record, anchor)))
-                own[anchor_label(anchor)].append(anchoring.carry(index, record, anchor, narrowed=narrowed))
+                own[anchor_label(anchor)].append(carry(index, record, anchor, narrowed=narrowed))
             self._located = {**own, **self._located}
         for done, target in enumerate(ordered := sorted(targets - self._located.keys())):
             index.workspace.progress("Anchoring", done, len(ordered))
@@ -54,11 +53,11 @@ class Composer:
     ) -> Composed:
         """Return the record for a draft that supersedes `earlier`. It gets the fields and the `supports` of `given`."""
         index = self._index
-        supported = [index.records.get(prefix) for prefix in draft.get("supports", ())]
+        supported = index.records.get_each(draft.get("supports", ()))
         _check_scope(index, draft, scope, earlier, supported)
         anchors = self._anchors_for(draft.get("anchors", ()))
         if "anchors" not in draft and draft["kind"] != "domain":
-            anchors = anchoring.inherited(index, earlier)
+            anchors = inherited(index, earlier)
         anchoring.check_exceptions(draft["kind"], [each.chosen["kind"] for each in anchors if each.chosen])
         predecessors = {record["id"] for record in earlier}
         fields = {
@@ -84,7 +83,7 @@ class Composer:
 
             paths = [each.chosen["path"] for each in anchors if each.chosen]
             fields["when"] = [proven(index, trigger, paths) for trigger in when]
-            fields = fields if scope == "global" else with_trigger_watches(index, fields)
+            fields = fields if scope == "global" else anchoring.with_trigger_watches(index, fields)
         return Composed(gate.new_record(index, self._by, fields, scope, self._copies), scope, anchors)
 
     def _anchors_for(self, targets: Sequence[str]) -> list[Carried]:

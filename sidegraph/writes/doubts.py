@@ -41,9 +41,8 @@ def _places_of_known(index: Index, fields: Fields, scope: Scope, copied: Sequenc
         if index not in _known:
             _known[index] = known.known_secrets(index.tree, os.environ)
         for value, home in _known[index].items():
-            if (start := known.position(value, text)) < 0 or (
-                field not in _VERBATIM and value not in screen(text).text
-            ):
+            start = known.position(value, text)
+            if start < 0 or (field not in _VERBATIM and value not in screen(text).text):
                 continue
             earlier = [*copied, *_stored_with(index, value, scope)]
             is_stored = any(known.position(value, old) >= 0 for source in earlier for _, old in _all_texts(source))

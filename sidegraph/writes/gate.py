@@ -60,7 +60,9 @@ def new_record(
     filled = {name: value for name, value in fields.items() if value}
     if scope == "project" and index.merging_accepts:
         filled["awaits_merge"] = True
-    body = redact_and_validate("record", filled | {"author": _signature(by), "date": now[:10], "created": now} | filled)
+    for name, value in {"author": _signature(by), "date": now[:10], "created": now}.items():
+        filled.setdefault(name, value)
+    body = redact_and_validate("record", filled)
     return Admitted(content_id(body), cast(StoredRecord, body))
 
 
@@ -90,8 +92,9 @@ def write(index: Index, scope: Scope, files: Iterable[Admitted[Fields]]) -> None
 def emit(index: Index, by: Actor, verb: Verb, ids: Sequence[str], **fields: Unpack[EventFields]) -> None:
     """Write one event for the records `ids` and their twins, or one in each scope if they span several."""
     states, records = index.records.states(ids), index.records.get_many(ids)
-    for record in records if verb not in OWN_VERBS else ():
-        require_own(record)
+    if verb not in OWN_VERBS:
+        for record in records:
+            require_own(record)
     events = {}
     for scope in sorted({record["scope"] for record in records}):
         named = [states[record["id"]] for record in records if record["scope"] == scope]

@@ -75,7 +75,7 @@ def _add_draft(
     index: Index, accepting: Actor | None, composer: Composer, batch: Batch, draft: Draft, scope: Scope, rewords: str
 ) -> None:
     """Add a draft and its facts to the batch, or none of them."""
-    earlier = [index.records.get(prefix) for prefix in draft.get("supersedes", ())]
+    earlier = index.records.get_each(draft.get("supersedes", ()))
     scope = draft.pop("scope", earlier[0]["scope"] if earlier and scope == "project" else scope)
     facts = draft.pop("facts", [])
     for fact in facts:

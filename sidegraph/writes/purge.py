@@ -45,9 +45,9 @@ def purge(index: Index, by: Actor, prefix: str, renew: Renew) -> Purged:
     trust.require_person(by, "purge")
     with gate.write_lock(index):
         try:
-            ids = _order_record(index, by, index.records.full_id(prefix))
+            ids = _emit_for_record(index, by, index.records.full_id(prefix))
         except NotFound:
-            ids = _order_event(index, by, prefix)
+            ids = _emit_for_event(index, by, prefix)
         files = index.entries.with_ids(ids)
         for file in files:
             gate.overwrite(index, file.scope, Path(file.path), serialise(stub(file.section, file.record())))
@@ -83,7 +83,7 @@ def _copies(index: Index, bodies: list[Fields]) -> list[str]:
     return [*filter(None, decode(listed).split("\0")), *private]
 
 
-def _order_record(index: Index, by: Actor, record: str) -> list[str]:
+def _emit_for_record(index: Index, by: Actor, record: str) -> list[str]:
     """Write the event first, so that `verify` tells of a purge that was cut short. Return the ids to blank."""
     state = index.records.states([record])[record]
     ids = list(state.twins)
@@ -95,7 +95,7 @@ def _order_record(index: Index, by: Actor, record: str) -> list[str]:
     return ids
 
 
-def _order_event(index: Index, by: Actor, prefix: str) -> list[str]:
+def _emit_for_event(index: Index, by: Actor, prefix: str) -> list[str]:
     file = index.entries.event(prefix)
     target = file.event()
     if target["verb"] == UNKNOWN:

@@ -11,9 +11,8 @@ from sidegraph.recall import render
 from sidegraph.recall.history import excerpt
 from sidegraph.rules import proof, vetting
 from sidegraph.rules.result import Result
-from sidegraph.triggers.vetting import vet as vet_trigger
 from sidegraph.writes.similar import near_duplicates
-from sidegraph.writes.verdicts import check_successor
+from sidegraph.writes.verdicts import admit
 
 
 class Dossier(NamedTuple):
@@ -58,11 +57,7 @@ def dossier(index: Index, record: Record, *, with_proof: bool = True) -> Dossier
 def refusal(index: Index, record: Record) -> str:
     """Return why a draft cannot be accepted, or nothing."""
     try:
-        check_successor(index, record["id"], record, {})
-        if record.get("rule"):
-            vetting.vet(index, record)
-        for trigger in record.get("when", ()):
-            vet_trigger(index, trigger)
+        admit(index, record, {}, [])
     except SidegraphError as error:
         return str(error)
     return ""

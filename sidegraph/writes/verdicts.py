@@ -32,7 +32,7 @@ def acceptable(index: Index, among: Collection[str] | None = None) -> list[str]:
             left.update(with_facts(record))
             continue
         try:
-            _admit(index, record, closing, taken)
+            admit(index, record, closing, taken)
             taken.append(record)
         except SidegraphError:
             left.update(with_facts(record))
@@ -49,12 +49,12 @@ def accept(index: Index, by: Actor, prefixes: Sequence[str], reason: str = "", *
     trust.require_person(by, "accept a draft")
 
     with write_lock(index):
-        found = _with_own_facts(index, _named(index, prefixes))
+        found = _with_own_facts(index, index.records.get_each(prefixes))
         new = [record for record in found if record["status"] != "accepted"]
         closing: dict[str, str] = {}
         for record in new:
             _require(record, "accepted", "retired", "rejected", *WAITING)
-            _admit(index, record, closing, new)
+            admit(index, record, closing, new)
         if freeze:  # It is written first, so that a crash never leaves a rule in force without it.
             from sidegraph.writes import freezing
 
@@ -68,7 +68,7 @@ def reject(index: Index, by: Actor, prefixes: Sequence[str], reason: str = "") -
     """Drop drafts. A promoted note that was never committed leaves the project's files, and its own id is returned."""
     trust.require_person(by, "drop a draft")
     with write_lock(index):
-        found = _with_own_facts(index, _named(index, prefixes))
+        found = _with_own_facts(index, index.records.get_each(prefixes))
         notes = {record["id"]: note for record in found if (note := withdrawing.private_source(index, record))}
         others = [record for record in found if record["id"] not in notes]
         new = [record for record in others if _require(record, "dropped", "rejected", *WAITING) != "rejected"]
@@ -83,7 +83,7 @@ def retire(index: Index, by: Actor, prefixes: Sequence[str], reason: str) -> lis
     if not reason.strip():
         raise SidegraphError("The reason is empty. Say why this no longer holds.")
     with write_lock(index):
-        found = _named(index, prefixes)
+        found = index.records.get_each(prefixes)
         for record in found:
             if "included_from" in record:  # This project opts out, whatever locks or reviews its source has.
                 _require(record, "retired", "retired", "accepted", *WAITING)
@@ -98,10 +98,11 @@ def lock(index: Index, by: Actor, prefixes: Sequence[str], *, locking: bool = Tr
     verb: Verb = "lock" if locking else "unlock"
     trust.require_person(by, f"{verb} a decision")
     with write_lock(index):
-        found = _named(index, prefixes)
+        found = index.records.get_each(prefixes)
         changing = [record for record in found if record["locked"] != locking]
-        for record in changing if locking else ():
-            _require(record, "locked", "accepted")
+        if locking:
+            for record in changing:
+                _require(record, "locked", "accepted")
         emit(index, by, verb, _ids(changing), reason=reason)
     return _ids(found)
 
@@ -117,13 +118,14 @@ def undo(index: Index, by: Actor, prefix: str) -> Event:
             ids = _ids(index.records.get_many(target["records"]))
         else:
             target = _latest(index.records.states(ids)[ids[0]].log, ids[0])
-        for record in index.records.get_many(ids):
-            if not index.entries.with_ids([target["id"]]):
+        found = index.records.get_many(ids)
+        if not index.entries.with_ids([target["id"]]):  # The event is a merge's, or that of an included store.
+            for record in found:
                 gate.require_own(record)
         if target["verb"] == "purge":
             raise SidegraphError("A purge cannot be undone: the text is gone from the store.")
         if target["verb"] == "accept":
-            for record in index.records.get_many(ids):
+            for record in found:
                 _require_unlocked(record)
         if ids:
             emit(index, by, "undo", ids, undoes=target["id"])
@@ -148,7 +150,7 @@ def check_successor(index: Index, successor_id: str, successor: StoredRecord | R
             raise SidegraphError(f"{name} can have one successor, and {rivals[0]}{rival} claims it too. Choose one.")
 
 
-def _admit(index: Index, record: Record, closing: dict[str, str], beside: list[Record]) -> None:
+def admit(index: Index, record: Record, closing: dict[str, str], beside: list[Record]) -> None:
     """Refuse a draft that cannot be accepted together with others, or add what it supersedes to `closing`."""
     check_successor(index, record["id"], record, closing)
     if record.get("rule"):
@@ -165,10 +167,6 @@ def _admit(index: Index, record: Record, closing: dict[str, str], beside: list[R
 def _oldest_first(index: Index, statuses: Collection[Status], among: Collection[str] | None) -> list[Record]:
     ids = index.records.ids(statuses=statuses, own=True)[::-1]
     return index.records.get_many(ids if among is None else filter(set(among).__contains__, ids))
-
-
-def _named(index: Index, prefixes: Sequence[str]) -> list[Record]:
-    return index.records.get_many([index.records.full_id(prefix) for prefix in prefixes])
 
 
 def _ids(records: list[Record]) -> list[str]:
@@ -192,7 +190,7 @@ def _share_it(successor: StoredRecord | Record, rivals: list[Record]) -> bool:
 
 def _require(record: Record, outcome: str, *statuses: Status) -> Status:
     status = record["status"]
-    if status not in statuses or not record["author"]:
+    if status not in statuses or not record["author"]:  # A purged record has no author.
         advice = {
             "accepted": " `sidegraph retire` ends a record that is in force.",
             "proposed": " `sidegraph ratify` accepts or drops a draft.",

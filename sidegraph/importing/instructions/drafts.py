@@ -18,8 +18,8 @@ from sidegraph.model.state import RecordState
 from sidegraph.model.terms import OPEN
 from sidegraph.model.text import count, inline
 from sidegraph.writes import gate
+from sidegraph.writes.anchoring import with_trigger_watches
 from sidegraph.writes.composing import with_ancestors
-from sidegraph.writes.trigger_watches import with_trigger_watches
 
 _LONGEST_TITLE = 140
 _ALIKE = 0.5  # The share of words that an edit keeps.

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 class LinesKind(FileKind):
     name = "lines"
     order = 2
-    guards = True
     closeness = "exact"
 
     def parse(self, index: Index, text: str, *, writing: bool) -> list[Target]:

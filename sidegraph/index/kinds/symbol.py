@@ -41,7 +41,7 @@ _EFFORT = 100  # How many files or names the graph may open for one symbol's cal
 class SymbolKind(FileKind):
     name = "symbol"
     order = 3
-    is_parsed = named_in_prompts = guards = True
+    is_parsed = named_in_prompts = True
     closeness = "exact"
     separator = "::"
 

@@ -42,6 +42,7 @@ class Pending(NamedTuple):
 
 
 def forget(storage: Storage, changed: Collection[str], *, head_moved: bool) -> None:
+    """Mark the anchors whose place rests on these files, or on HEAD, as still to be followed."""
     sql = "UPDATE all_anchors SET valid_until = NULL WHERE heir_of IS NULL AND "
     if changed:
         listed = json.dumps(list(changed))

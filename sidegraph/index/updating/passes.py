@@ -17,6 +17,7 @@ from sidegraph.model.paths import STORE, below
 from sidegraph.worktree import Tree, blob_ids, scan
 
 _HEAD_FILES = ("shallow", "info/sparse-checkout", "HEAD", "packed-refs", "reftable/tables.list")
+"""The stamps of these files are kept in this order, since git decides their paths."""
 _MOST_SECONDS_FOR_GIT = 10
 
 
@@ -33,7 +34,7 @@ class _Look(NamedTuple):
 
 
 def everything(storage: Storage, asked: Collection[str] = (), former: following.States | None = None) -> None:
-    """Check every file. Git rewrites files one by one, so bad news that was gathered meanwhile is checked again.
+    """Check every file. If an anchor got worse while git was rewriting the work tree, check again.
     `former` has the states from before a quicker look in the same transaction."""
     known = storage.meta("git_stamps")
     first = _look(storage, known)
@@ -67,6 +68,7 @@ def _look(storage: Storage, known: dict[str, str] | None) -> _Look:
 
 
 def _unchanged_paths(storage: Storage) -> set[str]:
+    """Check the stored files. The module that does it is loaded here, while git is at work."""
     from sidegraph.index.updating import stored_files
 
     return stored_files.unchanged_paths(storage)

@@ -46,8 +46,8 @@ def _count(folder: str) -> int:
 
 
 def update(storage: Storage, unchanged: Collection[str] | None = None) -> None:
-    """Read what changed in every store. A folder whose own stamp holds is passed over, but if `unchanged` is given,
-    only one that is in it."""
+    """Read what changed in every store. A folder's stamp does not show an edit of a file in it, so where such edits
+    must be found, pass the `unchanged_paths`: all other files are then checked."""
     known = storage.meta("store_stamps") or {}
     trusted = known if unchanged is None else {folder: known[folder] for folder in known if folder in unchanged}
     seen = _settings(storage, known)
@@ -91,13 +91,12 @@ def _never_imported(storage: Storage) -> list[str]:
     """Return the folders that have a store of their own, none of whose records is in the project's store."""
     if not (nested := Files(storage).nested_records()):
         return []
-    entries = Entries(storage)
-    here = entries.ids() | {source["id"] for source in entries.from_nested_stores().values()}
+    here = Entries(storage).ids_with_sources()
     return [folder for folder, paths in nested.items() if here.isdisjoint(named_id(basename(path)) for path in paths)]
 
 
 def _settings(storage: Storage, known: dict[str, str]) -> dict[str, str]:
-    """Read the config and find the personal store, if either may have changed. Give their stamps."""
+    """Read the config and find the personal store, if either may have changed, and return their stamps."""
     git_folder = storage.meta("git_folder") or storage.workspace.git.common_dir
     clone = [os.path.join(git_folder, name) for name in ("config", "shallow")]  # Its origin, and how far back it goes.
     seen = stamps.take([private.personal_folder(), *clone])
@@ -122,7 +121,7 @@ def _read_config(storage: Storage, known: dict[str, str]) -> dict[str, str]:
 def _read_store(
     storage: Storage, store: Store, known: dict[str, str], seen: dict[str, str], unchanged: Collection[str] = ()
 ) -> set[str]:
-    """Add its folders' stamps to `seen`, and give the ids of the records that changed."""
+    """Read a store's changed files, and return their records' ids. Add its folders' stamps to `seen`."""
     touched: set[str] = set()
     changed: list[tuple[str, str, str, str]] = []
     pending = [(section, os.path.join(store.folder, section), 0) for section in SECTIONS]
@@ -165,7 +164,7 @@ def _read(storage: Storage, store: Store, changed: list[tuple[str, str, str, str
         entry_id, body, fault, detail = store.read(section, path)
         kind = body and body["kind" if section == "records" else "verb"]
         text = json.dumps(body) if body else None
-        if (values := values + sum(map((text or "").count, ",[{"))) > MAX_VALUES:
+        if (values := values + sum(map((text or "").count, ",[{"))) > MAX_VALUES:  # One of these precedes a value.
             raise SidegraphError(f"{store.folder} is over the limit of {MAX_VALUES:,} JSON values.")
         row = (path, folder, stamp, store.scope, section, entry_id, kind, fault, detail, text, store.included)
         storage.db.many("REPLACE INTO all_entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [row])
