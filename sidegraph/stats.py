@@ -58,14 +58,15 @@ def measure(index: Index) -> Json:
     shown = Counter({each.id: sum(times.get(twin, 0) for twin in each.twins) for each in known})
     in_force = [each.id for each in known if each.status == "accepted" and each.record["kind"] != "domain"]
     titles = {each.id: title_of(each.record) for each in known}
-    first = min((way[3] for way in ways), default=None)
+    by_way = [{"via": via, "answers": answers, "characters": size} for via, answers, size, _ in ways]
+    first = min((first for *_, first in ways), default=None)
     return {
         "counting": usage.enabled(),
         "since": first and time.strftime("%Y-%m-%d", time.gmtime(first)),
-        "answers": sum(way[1] for way in ways),
-        "characters": sum(way[2] for way in ways),
-        "by_way": [{"via": via, "answers": answers, "characters": size} for via, answers, size, _ in ways],
-        "guarded_edits": sum(way[1] for way in ways if way[0] == "guard"),
+        "answers": sum(way["answers"] for way in by_way),
+        "characters": sum(way["characters"] for way in by_way),
+        "by_way": by_way,
+        "guarded_edits": sum(way["answers"] for way in by_way if way["via"] == "guard"),
         "in_force": len(in_force),
         "shown": [{"id": record, "title": titles[record], "times": n} for record, n in (+shown).most_common()],
         "never_shown": [{"id": record, "title": titles[record]} for record in in_force[::-1] if not shown[record]],
@@ -173,9 +174,8 @@ def _warning_lines(warnings: list[Warnings]) -> list[str]:
 
 
 def _review_lines(review: Review) -> list[str]:
-    lines = [
-        f"Agents' drafts that a person has ruled on: {review['accepted']:,} accepted, {review['dropped']:,} dropped."
-    ]
+    verdicts = f"{review['accepted']:,} accepted, {review['dropped']:,} dropped"
+    lines = [f"Agents' drafts that a person has ruled on: {verdicts}."]
     median, longest = review["median_seconds"], review["longest_seconds"]
     if median is not None and longest is not None:
         lines.append(f"Time to ratify: median {_span(median)}, longest {_span(longest)}.")

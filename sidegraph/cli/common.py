@@ -3,6 +3,7 @@
 import contextlib
 import json
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Any, TypeVar
 
 import click
@@ -17,22 +18,43 @@ from sidegraph.workspace import Workspace
 
 F = TypeVar("F", bound=Callable[..., object])
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
-_KEEP = "sidegraph.keep_doubtful"
-keep_option = click.option(
-    "--keep-doubtful",
-    is_flag=True,
-    expose_value=False,
-    callback=lambda ctx, _, wanted: ctx.meta.update({_KEEP: wanted}),
-    help="Store text that only looks like a secret. For people only.",
-)
-"""`requested` acts on it."""
+
+def _note(ctx: click.Context, flag: click.Parameter, is_given: bool) -> None:
+    """Keep a flag where this module finds it, so that no command has to pass it along."""
+    if is_given:
+        ctx.meta[f"sidegraph.{flag.name}"] = True
+
+
+_flag = partial(click.option, is_flag=True, expose_value=False, callback=_note)
+json_option = _flag("--json", help="Print one JSON object and nothing else.")
+keep_option = _flag("--keep-doubtful", help="Store text that only looks like a secret. For people only.")
+
+
+class Command(click.Command):
+    """A command that takes `--json`, which `report` acts on."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        json_option(self)
+
+
+class Group(click.Group):
+    command_class = Command
+
+
+def wants_json() -> bool:
+    return "sidegraph.json" in click.get_current_context().meta
+
+
+def can_ask(request: Request) -> bool:
+    """Tell whether a person is at the terminal, and has not asked for JSON alone."""
+    return request.can_prompt and not wants_json()
 
 
 @contextlib.contextmanager
 def requested(freshness: Freshness = "full") -> Iterator[Request]:
     """Open the current repository for this command."""
-    keep = click.get_current_context().meta.get(_KEEP, False)
+    keep = "sidegraph.keep_doubtful" in click.get_current_context().meta
     try:
         with open_request(".", freshness, progress=Progress(), keep_doubtful=keep) as request:
             yield request
@@ -47,9 +69,9 @@ def opened(freshness: Freshness = "full") -> Iterator[Index]:
         yield request.index
 
 
-def report(as_json: bool, data: Mapping[str, object], text: str, *, failed: bool = False) -> None:
+def report(data: Mapping[str, object], text: str, *, failed: bool = False) -> None:
     """Print `data` or `text`, and with `failed` exit 1. Users' words in `text` must have gone through `model.text`."""
-    if as_json:
+    if wants_json():
         clear_progress()
         click.echo(json.dumps(data))
     elif text:
@@ -58,15 +80,15 @@ def report(as_json: bool, data: Mapping[str, object], text: str, *, failed: bool
         raise click.exceptions.Exit(1)
 
 
-def report_answer(as_json: bool, found: Answer, *, failed: bool = False) -> None:
-    report(as_json, found.json(), found.text, failed=failed)
+def report_answer(found: Answer, *, failed: bool = False) -> None:
+    report(found.json(), found.text, failed=failed)
 
 
-def report_write(as_json: bool, request: Request, found: Answer) -> None:
+def report_write(request: Request, found: Answer) -> None:
     """Print the records as they stand after a write, and what is left to do. Exit 1 if part of it was refused."""
     from sidegraph.service.writing import with_next_steps
 
-    report_answer(as_json, with_next_steps(request, found), failed=bool(found.refused))
+    report_answer(with_next_steps(request, found), failed=bool(found.refused))
 
 
 def complete_id(ctx: click.Context, parameter: click.Parameter, start: str) -> list[Any]:

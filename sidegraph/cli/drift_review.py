@@ -4,7 +4,7 @@ from collections import Counter
 
 import click
 
-from sidegraph.cli.review import reworded
+from sidegraph.cli.review import ask_text, menu, reworded
 from sidegraph.cli.terminal import say
 from sidegraph.doctor import drift
 from sidegraph.errors import SidegraphError
@@ -67,7 +67,7 @@ def _actions(record: Record) -> list[str]:
 
 def _key(actions: list[str]) -> str:
     """Return the first word of the action whose initial the person presses."""
-    click.echo(", ".join(f"[{action[0]}]{action[1:]}" for action in actions) + ": ", nl=False)
+    click.echo(f"{menu(actions)}: ", nl=False)
     by_key = {action[0]: action.split()[0] for action in actions}
     while (key := click.getchar().strip().lower()) not in by_key:
         pass
@@ -81,7 +81,7 @@ def _act(request: Request, record: Record, seal: str, action: str, done: Counter
     if action == "edit":
         record_id = reworded(request, record, seal=seal).ids[0]
     elif action == "retire":
-        if not (reason := _ask("Why it no longer holds (Enter to go back)")):
+        if not (reason := ask_text("Why it no longer holds (Enter to go back)")):
             return record_id
     elif action == "untie":
         remove = [anchor_label(anchor) for anchor in record["anchors"] if anchor["state"] == "lost"]
@@ -112,7 +112,7 @@ def _narrowing(record: Record) -> tuple[list[str], dict[str, str]]:
         for number, option in options.items():
             say(f"  {number}. {inline(option, 200)}")
         choose = "The number to keep, or a" if options else "A"
-        if not (typed := _ask(f"{choose} new target such as path:12-18 (Enter to leave it)")):
+        if not (typed := ask_text(f"{choose} new target such as path:12-18 (Enter to leave it)")):
             continue
         target = options.get(typed, typed)
         remove += [name for name in names if name != target] if target in names else names[1:]
@@ -126,7 +126,3 @@ def _options(heirs: list[ResolvedAnchor]) -> dict[str, str]:
     candidates = list(map(candidate_label, heirs[0]["candidates"]))
     options = list(map(anchor_label, heirs)) if len(heirs) > 1 else candidates
     return {str(number): option for number, option in enumerate(options, 1)}
-
-
-def _ask(question: str) -> str:
-    return str(click.prompt(question, default="", show_default=False)).strip()

@@ -4,7 +4,6 @@ import atexit
 import gc
 import io
 import json
-import keyword
 import re
 import sys
 from importlib import import_module
@@ -13,7 +12,6 @@ from typing import Any
 import click
 
 from sidegraph import __version__
-from sidegraph.cli import commands
 from sidegraph.errors import SidegraphError
 from sidegraph.model.text import printable
 
@@ -38,8 +36,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _NAMES:
             return None
-        module = import_module(f"{commands.__name__}.{cmd_name}{'_' * keyword.iskeyword(cmd_name)}")
-        command: click.Command = module.command
+        module = "import_" if cmd_name == "import" else cmd_name
+        command: click.Command = import_module(f"sidegraph.cli.commands.{module}").command
         return command
 
     def resolve_command(

@@ -1,6 +1,7 @@
 """Reviewing drafts one by one in a terminal."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from io import BytesIO
 
 import click
 
@@ -16,6 +17,7 @@ from sidegraph.service.request import Request
 
 _SCREEN = 20
 """After more lines than this, a draft's title may have scrolled away."""
+Write = Callable[[Request, Mapping[str, object]], Answer]
 
 
 def review_all(request: Request, waiting: list[Record]) -> list[str]:
@@ -43,7 +45,7 @@ def review_one(request: Request, record_id: str) -> list[str] | None:
             if choice.endswith("accept"):
                 return review.decide(request, record, "accept", freeze=choice != "accept")
             if choice == "drop":
-                reason = click.prompt("Reason, for whoever proposes it again", default="", show_default=False)
+                reason = ask_text("Reason, for whoever proposes it again")
                 return review.decide(request, record, "drop", reason)
             if choice != "edit":
                 return [] if choice == "skip" else None
@@ -55,11 +57,18 @@ def review_one(request: Request, record_id: str) -> list[str] | None:
 
 def ask(*choices: str) -> str:
     """Return the choice that the person types the start of, or `skip` if they type nothing."""
-    menu = ", ".join(f"[{choice[0]}]{choice[1:]}" for choice in choices)
     while True:
-        typed = click.prompt(menu, default="skip", show_default=False).strip().lower()
-        if picked := [choice for choice in choices if choice.startswith(typed or "skip")]:
+        typed = ask_text(menu(choices)).lower() or "skip"
+        if picked := [choice for choice in choices if choice.startswith(typed)]:
             return picked[0]
+
+
+def ask_text(question: str) -> str:
+    return str(click.prompt(question, default="", show_default=False)).strip()
+
+
+def menu(choices: Iterable[str]) -> str:
+    return ", ".join(f"[{choice[0]}]{choice[1:]}" for choice in choices)
 
 
 def reworded(request: Request, record: Record, *, hold: bool = False, seal: str = "") -> Answer:
@@ -74,9 +83,7 @@ def reworded(request: Request, record: Record, *, hold: bool = False, seal: str 
     return edited(request, review.as_draft(record), write)
 
 
-def edited(
-    request: Request, draft: Mapping[str, object], write: Callable[[Request, Mapping[str, object]], Answer]
-) -> Answer:
+def edited(request: Request, draft: Mapping[str, object], write: Write) -> Answer:
     """Write the draft as the person's editor leaves it. A refusal goes back to the editor, so no typing is lost."""
     from sidegraph.store.yamltext import dump
 
@@ -84,16 +91,14 @@ def edited(
     while True:
         text = click.edit(text, extension=".yaml", require_save=False) or ""
         try:
-            changed = drafting.checked(drafting.read(text.encode(), "The draft")[0])
+            changed = drafting.checked(drafting.read(BytesIO(text.encode()), "The draft")[0])
             return _write_or_keep(request, {**dict.fromkeys(draft), **changed}, write)
         except SidegraphError as error:
             if not click.confirm(printable(f"{error} Edit again?"), default=True):
                 raise
 
 
-def _write_or_keep(
-    request: Request, changes: Mapping[str, object], write: Callable[[Request, Mapping[str, object]], Answer]
-) -> Answer:
+def _write_or_keep(request: Request, changes: Mapping[str, object], write: Write) -> Answer:
     try:
         return write(request, changes)
     except Doubtful as error:

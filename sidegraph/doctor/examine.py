@@ -58,9 +58,8 @@ def _of_record(record: Record) -> Iterator[Finding]:
         more = f", and on {count(len(drifted) - 1, 'other drifted place')}" if len(drifted) > 1 else ""
         step = f"`sidegraph show {short}` prints the change. If the record holds, `sidegraph confirm {short}`."
         if any(anchor.get("split") for anchor in drifted):
-            step += (
-                f" Its code was split: `sidegraph anchor {short} --remove TARGET` drops a part that it is not about."
-            )
+            remove = f"`sidegraph anchor {short} --remove TARGET`"
+            step += f" Its code was split: {remove} drops a part that it is not about."
         if guess := next((anchor for anchor in drifted if anchor.get("guessed")), None):
             step += f" A wrong guess is mended like a lost anchor. {_repair(record, guess)}"
         yield Finding("drifted", f"{name} is on {render.place(drifted[0])}{more}.", step, record["id"])

@@ -41,6 +41,7 @@ def missing_links(index: Index) -> list[Version]:
 
 
 def _needs(body: Json, present: set[str]) -> set[str]:
+    """Return a record's predecessors, or the events before an event whose records are all present."""
     if "kind" in body:
         return set(body.get("supersedes", ()))
     return set(body["after"]) if present.issuperset(body["records"]) else set()
@@ -58,13 +59,14 @@ def _beside(index: Index, entry_id: str, wanted: set[str], present: set[str]) ->
 
 
 def _with_all_they_need(versions: list[Version], wanted: set[str], present: set[str]) -> dict[str, Version]:
+    """Return by id the wanted files, the events that name them, and all that those need in turn."""
     found: dict[str, Version] = {}
-    while new := {
-        version.entry.id: version
-        for version in versions
-        if version.entry.id not in found and wanted & {version.entry.id, *(version.entry.body or {}).get("records", ())}
-    }:
-        found |= new
-        for version in new.values():
-            wanted = wanted | _needs(version.entry.body or {}, present | found.keys()) - present
+    while new := [each for each in versions if each.entry.id not in found and wanted & _subjects(each)]:
+        found |= {version.entry.id: version for version in new}
+        for version in new:
+            wanted = wanted | (_needs(version.entry.body or {}, present | found.keys()) - present)
     return found
+
+
+def _subjects(version: Version) -> set[str]:
+    return {version.entry.id, *(version.entry.body or {}).get("records", ())}

@@ -42,10 +42,12 @@ def _require_paths(index: Index, trigger: Trigger) -> None:
         zones = trigger.get(field)
         for zone in zones if isinstance(zones, list) else ():
             start = globs.stem(zone.removeprefix("!").partition("::")[0])
-            is_absent = start and not index.files.kind_of(start)
-            if is_absent and index.workspace.git.text(
-                "rev-list", "-1", "HEAD", "--", f":(literal){start}", check=False
-            ):
-                raise SidegraphError(
-                    f"Its trigger names {inline(zone, 120)}, and {inline(start, 120)} has moved or is gone."
-                )
+            if _is_gone(index, start):
+                cause = f"{inline(start, 120)} has moved or is gone"
+                raise SidegraphError(f"Its trigger names {inline(zone, 120)}, and {cause}.")
+
+
+def _is_gone(index: Index, path: str) -> bool:
+    if not path or index.files.kind_of(path):
+        return False
+    return bool(index.workspace.git.text("rev-list", "-1", "HEAD", "--", f":(literal){path}", check=False))

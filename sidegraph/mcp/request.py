@@ -40,11 +40,14 @@ def worktree_note(request: Request) -> list[str]:
 
 
 def _work_tree(named: Iterable[str]) -> str:
+    """Return a folder in the work tree that the absolute paths among some targets lie in, or else in the server's."""
     home = find_root(".")
     absolute = (targets.split(target).path for target in named if os.path.isabs(target) and target.isprintable())
     roots = {root for root in map(find_root, absolute) if root}
-    if home is None or not roots - {home}:
-        return next(iter(roots), ".") if home is None else "."
+    if home is None:
+        return next(iter(roots), ".")
+    if roots <= {home}:
+        return "."
     if len(roots) > 1:
         raise SidegraphError(f"Those paths lie in several work trees: {inline(', '.join(sorted(roots)))}. Ask apart.")
     root = roots.pop()

@@ -97,6 +97,7 @@ def _first_graph() -> None:
 
 
 def _taken(known: Json, given: Json) -> Json:
+    """Return the arguments under the tool's own names, with a lone item as a list where the tool wants one."""
     taken: Json = {}
     for alias, value in given.items():
         if alias == _FOR_THE_HOST:

@@ -94,7 +94,7 @@ def update_anchors(
 
 
 def _propose(call: Call, drafts: list[Any]) -> str:
-    with requested(call, [target for draft in drafts for target in drafting.targets_in(draft)]) as request:
+    with requested(call, [target for draft in drafts for target in drafting.targets_of(draft)]) as request:
         found = drafting.add(request, drafts, budget=_BUDGET)
         if not (found.records or found.omitted):
             raise ToolError("\n".join(found.refused)[:_BUDGET] or "Give at least one draft.")

@@ -1,6 +1,7 @@
 """The writes that make new records."""
 
 from collections.abc import Mapping, Sequence
+from typing import BinaryIO
 
 from sidegraph.model.terms import Scope
 from sidegraph.recall import render
@@ -8,13 +9,17 @@ from sidegraph.recall.answer import Answer
 from sidegraph.service.request import Request
 from sidegraph.service.writing import written
 from sidegraph.writes import drafts, rewording
-from sidegraph.writes.propose import propose, targets_of
+from sidegraph.writes.drafts import checked as checked
+from sidegraph.writes.propose import propose
+from sidegraph.writes.propose import targets_of as targets_of
 from sidegraph.writes.similar import near_duplicates
 
-# A door parses drafts with these, before it opens a work tree.
-MAX_FILE_BYTES, read, checked, targets_in = drafts.MAX_FILE_BYTES, drafts.read, drafts.checked, targets_of
-
 _COMPARED = 20  # Drafts of one call that are checked for near-duplicates.
+
+
+def read(file: BinaryIO, name: str) -> list[object]:
+    """Return the drafts in a file, which a door does before it opens a work tree."""
+    return drafts.read(file.read(drafts.MAX_FILE_BYTES + 1), getattr(file, "name", name))
 
 
 def add(

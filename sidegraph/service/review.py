@@ -40,19 +40,20 @@ def queue(index: Index, prefixes: Sequence[str] = (), base: str | None = None) -
 
     With `base`, they are only the drafts that were added since HEAD left it.
     """
-    if base is not None:
-        return verdicts.queue(index, added_drafts(index, base))
-    return index.records.get_each(prefixes) if prefixes else verdicts.queue(index)
+    if prefixes:
+        return index.records.get_each(prefixes)
+    return verdicts.queue(index, _added_drafts(index, base))
 
 
-def added_drafts(index: Index, base: str) -> list[str]:
-    """Return the ids of the drafts that were added since HEAD left `base`."""
+def acceptable(index: Index, base: str | None) -> list[str]:
+    """Return the ids of the drafts that need no closer look: all of them, or those added since HEAD left `base`."""
+    return verdicts.acceptable(index, _added_drafts(index, base))
+
+
+def _added_drafts(index: Index, base: str | None) -> list[str] | None:
+    if base is None:
+        return None
     return [record["id"] for record in branch.since(index, index.workspace.git.merge_base(base)).drafts]
-
-
-def acceptable_since(index: Index, base: str) -> list[str]:
-    """Return those of the added drafts that need no closer look."""
-    return verdicts.acceptable(index, added_drafts(index, base))
 
 
 def is_plain_instruction(record: Record) -> bool:

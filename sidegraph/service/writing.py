@@ -14,13 +14,11 @@ from sidegraph.writes import anchoring, gate, verdicts
 _MOST_COPIES = _MOST_WARNED = 20
 
 
-def accept(request: Request, ids: Sequence[str] | None, reason: str = "", *, freeze: bool = False) -> Answer:
-    """Accept these drafts, or with None all that need no closer look."""
+def accept(request: Request, ids: Sequence[str], reason: str = "", *, freeze: bool = False) -> Answer:
     from sidegraph.writes.rule_drafts import previews
 
-    index = request.index
-    done = verdicts.accept(index, request.by, verdicts.acceptable(index) if ids is None else ids, reason, freeze=freeze)
-    return written(request, done, notes=[*previews(index, done), still_waiting(request)])
+    done = verdicts.accept(request.index, request.by, ids, reason, freeze=freeze)
+    return written(request, done, notes=[*previews(request.index, done), still_waiting(request)])
 
 
 def drop(request: Request, ids: Sequence[str], reason: str) -> Answer:

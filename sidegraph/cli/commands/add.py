@@ -2,14 +2,14 @@ from typing import BinaryIO
 
 import click
 
-from sidegraph.cli.common import json_option, keep_option, report_write, requested
+from sidegraph.cli.common import Command, keep_option, report_write, requested
 from sidegraph.cli.fields import field_options, given_fields, trigger_options
 from sidegraph.model.fields import FIELDS
 from sidegraph.model.terms import DECISIONS, SCOPES, Scope
 from sidegraph.service import drafting
 
 
-@click.command("add")
+@click.command("add", cls=Command)
 @click.option("--kind", type=click.Choice([*DECISIONS, "fact"], case_sensitive=False), help="What sort of record.")
 @field_options([field for field in FIELDS if field.kinds != ("domain",) and (field.is_text or field.is_list)])
 @trigger_options
@@ -17,8 +17,7 @@ from sidegraph.service import drafting
 @click.option("--propose", "hold", is_flag=True, help="Leave it as a draft for review.")
 @click.option("--scope", type=click.Choice(SCOPES), default="project", show_default=True, help="Who sees it.")
 @keep_option
-@json_option
-def command(file: BinaryIO | None, hold: bool, scope: Scope, as_json: bool, **fields: object) -> None:
+def command(file: BinaryIO | None, hold: bool, scope: Scope, **fields: object) -> None:
     """Record a decision or a fact.
 
     It is accepted when a person runs this, and a draft when an agent does. With no anchor it applies where the
@@ -27,9 +26,6 @@ def command(file: BinaryIO | None, hold: bool, scope: Scope, as_json: bool, **fi
     draft = given_fields(fields)
     if bool(file) == bool(draft):
         raise click.UsageError("Give either --kind, --title and --choice, or --from FILE.")
-    if file:
-        given = drafting.read(file.read(drafting.MAX_FILE_BYTES + 1), getattr(file, "name", "<stdin>"))
-    else:
-        given = [drafting.checked(draft)]
+    given = drafting.read(file, "<stdin>") if file else [drafting.checked(draft)]
     with requested() as request:
-        report_write(as_json, request, drafting.add(request, given, hold=hold, scope=scope))
+        report_write(request, drafting.add(request, given, hold=hold, scope=scope))

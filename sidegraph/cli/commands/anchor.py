@@ -1,18 +1,15 @@
 import click
 
-from sidegraph.cli.common import id_argument, json_option, report_write, requested
+from sidegraph.cli.common import Command, id_argument, report_write, requested
 from sidegraph.service import writing
 
 
-@click.command("anchor")
+@click.command("anchor", cls=Command)
 @id_argument()
 @click.option("--add", multiple=True, metavar="TARGET", type=click.Path(), help="Tie it to this code too.")
 @click.option("--remove", multiple=True, metavar="TARGET", help="Untie it from this code.")
 @click.option("--replace", multiple=True, nargs=2, metavar="OLD NEW", help="Repair a lost or ambiguous anchor.")
-@json_option
-def command(
-    record: str, add: tuple[str, ...], remove: tuple[str, ...], replace: tuple[tuple[str, str], ...], as_json: bool
-) -> None:
+def command(record: str, add: tuple[str, ...], remove: tuple[str, ...], replace: tuple[tuple[str, str], ...]) -> None:
     """Change which code a record is tied to."""
     if not (add or remove or replace):
         raise click.UsageError("Give --add, --remove or --replace.")
@@ -20,4 +17,4 @@ def command(
     if len(add) == len(remove) == 1:  # One for one is a replacement, so that two branches' choices can be compared.
         swaps, add, remove = swaps | {remove[0]: add[0]}, (), ()
     with requested() as request:
-        report_write(as_json, request, writing.reanchor(request, record, add, remove, swaps))
+        report_write(request, writing.reanchor(request, record, add, remove, swaps))

@@ -1,14 +1,13 @@
 import click
 
-from sidegraph.cli.common import json_option, opened, report
+from sidegraph.cli.common import Command, opened, report
 from sidegraph.model.text import inline
 from sidegraph.recall import history, render
 
 
-@click.command("blame")
+@click.command("blame", cls=Command)
 @click.argument("file", type=click.Path())
-@json_option
-def command(file: str, as_json: bool) -> None:
+def command(file: str) -> None:
     """Which records govern which lines of a file."""
     with opened() as index:
         found, spans = history.blame(index, file)
@@ -20,4 +19,4 @@ def command(file: str, as_json: bool) -> None:
         lines += [render.headline(by_id[record_id]) for record_id in span["records"]]
     if not spans:
         lines.append("No record governs this file.")
-    report(as_json, found.json() | {"spans": spans}, "\n".join(lines))
+    report(found.json() | {"spans": spans}, "\n".join(lines))

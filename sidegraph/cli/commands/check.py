@@ -3,35 +3,33 @@ import json
 import click
 
 from sidegraph.check.report import Report, check
-from sidegraph.cli.common import json_option, opened, report
+from sidegraph.cli.common import Command, opened, wants_json
+from sidegraph.cli.terminal import say
 from sidegraph.index.reader import Index
 
-_POSTED = ("markdown", "github", "sarif")
+_POSTED = ("github", "sarif", "markdown")
 
 
-@click.command("check")
+@click.command("check", cls=Command)
 @click.option("--staged", is_flag=True, help="Check what is staged, not the work tree.")
 @click.option("--base", metavar="REF", help="Take the change to start where HEAD left REF.")
 @click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "json", "github", "sarif", "markdown"]),
-    help="How to print it.  [default: text]",
+    "--format", "form", type=click.Choice(["text", "json", *_POSTED]), help="How to print it.  [default: text]"
 )
-@json_option
-def command(staged: bool, base: str | None, form: str | None, as_json: bool) -> None:
+def command(staged: bool, base: str | None, form: str | None) -> None:
     """Check the rules, and list the records that a change touches. Exit 1 if it is blocked."""
-    if as_json and form not in (None, "json"):
+    if wants_json() and form not in (None, "json"):
         raise click.UsageError("Give either --json or --format.")
     with opened() as index:
         if form in _POSTED:
             index.make_public()
         found = check(index, base, staged=staged)
         if form in _POSTED:
-            text = _posted(index, found, form, base)
+            say(_posted(index, found, form, base))
         else:
-            text = json.dumps(found.json()) if as_json or form == "json" else found.text()
-        report(False, {}, text, failed=found.verdict == "blocked")
+            say(json.dumps(found.json()) if wants_json() or form == "json" else found.text())
+    if found.verdict == "blocked":
+        raise click.exceptions.Exit(1)
 
 
 def _posted(index: Index, found: Report, form: str, base: str | None) -> str:

@@ -1,14 +1,13 @@
 import click
 from click.shell_completion import get_completion_class
 
-from sidegraph.cli.common import json_option, report
+from sidegraph.cli.common import Command, report
 
 
-@click.command("completion")
+@click.command("completion", cls=Command)
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
-@json_option
 @click.pass_context
-def command(ctx: click.Context, shell: str, as_json: bool) -> None:
+def command(ctx: click.Context, shell: str) -> None:
     """Print the shell completion script.
 
     Load it from your shell's start-up file: eval "$(sidegraph completion bash)"
@@ -16,4 +15,4 @@ def command(ctx: click.Context, shell: str, as_json: bool) -> None:
     completion = get_completion_class(shell)
     assert completion
     script = completion(ctx.find_root().command, {}, "sidegraph", "_SIDEGRAPH_COMPLETE").source()
-    report(as_json, {"script": script}, script)
+    report({"script": script}, script)

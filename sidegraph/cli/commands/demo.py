@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from sidegraph.cli.common import json_option, report
+from sidegraph.cli.common import Command, report, wants_json
 from sidegraph.cli.terminal import say
 from sidegraph.git import Git
 from sidegraph.hosts.main import respond
@@ -42,13 +42,12 @@ _TRAP = {
 }
 
 
-@click.command("demo")
-@json_option
-def command(as_json: bool) -> None:
+@click.command("demo", cls=Command)
+def command() -> None:
     """See the whole loop in a scratch repository."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        found = _play(Path(folder), (lambda _: None) if as_json else say)
-    report(as_json, found.json(), "\nThe scratch repository is gone. Run `sidegraph init` in your own.")
+        found = _play(Path(folder), (lambda _: None) if wants_json() else say)
+    report(found.json(), "\nThe scratch repository is gone. Run `sidegraph init` in your own.")
 
 
 def _play(root: Path, tell: Callable[[str], None]) -> Answer:

@@ -1,6 +1,6 @@
 import click
 
-from sidegraph.cli.common import json_option, opened, report, requested
+from sidegraph.cli.common import Command, can_ask, opened, report, requested
 from sidegraph.doctor import drift
 from sidegraph.doctor.examine import examine
 from sidegraph.doctor.finding import Finding
@@ -13,16 +13,15 @@ _LISTED = 10
 _IN_A_TERMINAL = "In a terminal this asks what to do with each. Elsewhere use `confirm`, `edit`, `anchor` or `retire`."
 
 
-@click.command("doctor")
+@click.command("doctor", cls=Command)
 @click.option("--fix", is_flag=True, help="File edited records properly, and restore lost ones from git.")
 @click.option("--review", is_flag=True, help="Walk through the records whose code has changed, one key for each.")
-@json_option
-def command(fix: bool, review: bool, as_json: bool) -> None:
+def command(fix: bool, review: bool) -> None:
     """List everything that needs attention, each with its next step."""
     if review and fix:
         raise click.UsageError("Give --fix or --review, one at a time.")
     if review:
-        _review(as_json)
+        _review()
         return
     with opened("diagnostic") as index:
         fixed = repair(index) if fix else []
@@ -33,19 +32,19 @@ def command(fix: bool, review: bool, as_json: bool) -> None:
     problems = [finding.message for finding in findings if finding.serious]
     lines = fixed + ([finding.text() for finding in findings] or ["Nothing needs attention."])
     lines += [f"A hook last arrived from {host} on {at[:10]}." for host, at in heard.items() if at]
-    data: dict[str, object] = {
+    data = {
         "fixed": fixed,
         "findings": [finding._asdict() for finding in findings],
         "problems": problems,
+        "hosts": [{"host": host, "last_hook": at} for host, at in heard.items()],
     }
-    data["hosts"] = [{"host": host, "last_hook": at} for host, at in heard.items()]
-    report(as_json, data, "\n".join(lines), failed=bool(problems))
+    report(data, "\n".join(lines), failed=bool(problems))
 
 
-def _review(as_json: bool) -> None:
+def _review() -> None:
     """Ask a person at a terminal. Anyone else gets the first records as that person would see them."""
     with requested() as request:
-        if request.can_prompt and not as_json:
+        if can_ask(request):
             from sidegraph.cli.drift_review import review_all
 
             review_all(request)
@@ -58,7 +57,7 @@ def _review(as_json: bool) -> None:
     if omitted:
         lines.append(f"({omitted:,} more left out.)")
     lines.append(_IN_A_TERMINAL if records else drift.NOTHING)
-    report(as_json, {"records": records, "omitted": omitted}, "\n".join(lines))
+    report({"records": records, "omitted": omitted}, "\n".join(lines))
 
 
 def _no_hook(host: str) -> Finding:

@@ -1,15 +1,15 @@
 import click
 
-from sidegraph.cli.common import json_option, opened, report, report_answer, report_write, requested
+from sidegraph.cli.common import Group, can_ask, json_option, opened, report, report_answer, report_write, requested
 from sidegraph.cli.review import review_all
 from sidegraph.domains import areas, contents
 from sidegraph.service import drafting, writing
 
 
-@click.group("domains", invoke_without_command=True)
+@click.group("domains", cls=Group, invoke_without_command=True)
 @json_option
 @click.pass_context
-def command(context: click.Context, as_json: bool) -> None:
+def command(context: click.Context) -> None:
     """The named areas of the code, with their records and mistakes counted.
 
     To rename or re-scope one, use `sidegraph edit ID`.
@@ -18,25 +18,21 @@ def command(context: click.Context, as_json: bool) -> None:
         with opened() as index:
             nodes, problems = contents.tree(index), index.problems()
             lines = [*(f"Problem: {problem}" for problem in problems), *contents.outline(index, nodes)]
-        report(as_json, {"domains": nodes, "problems": problems}, "\n".join(lines))
-    elif as_json:
-        context.default_map = {context.invoked_subcommand: {"as_json": True}}
+        report({"domains": nodes, "problems": problems}, "\n".join(lines))
 
 
 @command.command()
 @click.argument("slug")
-@json_option
-def show(slug: str, as_json: bool) -> None:
+def show(slug: str) -> None:
     """One domain: what it holds, what it depends on, and its records."""
     with opened() as index:
-        report_answer(as_json, contents.drill_down(index, slug))
+        report_answer(contents.drill_down(index, slug))
 
 
 @command.command()
 @click.argument("slugs", metavar="[SLUG]…", nargs=-1)
 @click.option("--propose", "write", is_flag=True, help="Write them as drafts, and in a terminal review each.")
-@json_option
-def suggest(slugs: tuple[str, ...], write: bool, as_json: bool) -> None:
+def suggest(slugs: tuple[str, ...], write: bool) -> None:
     """Areas of the code that no domain holds yet. They are guessed from folders and imports."""
     with requested() as request:
         drafts = areas.suggest(request.index, slugs)
@@ -44,10 +40,10 @@ def suggest(slugs: tuple[str, ...], write: bool, as_json: bool) -> None:
             advice = "These are guesses. `sidegraph domains suggest --propose [SLUG]…` makes drafts of them."
             lines = map(contents.area_line, drafts)
             text = "\n".join([*lines, advice]) if drafts else "No area of the code lacks a domain."
-            report(as_json, {"domains": drafts}, text)
+            report({"domains": drafts}, text)
             return
         found = drafting.add(request, drafts, hold=True)
-        if request.can_prompt and not as_json:
+        if can_ask(request):
             review_all(request, found.records)
             found = writing.written(request, found.ids, found.refused, found.notes)
-        report_write(as_json, request, found)
+        report_write(request, found)

@@ -2,28 +2,27 @@ from typing import BinaryIO
 
 import click
 
-from sidegraph.cli.common import json_option, opened, report
+from sidegraph.cli.common import Group, json_option, opened, report
 from sidegraph.findings import storage
 from sidegraph.index.targets import Target
 from sidegraph.model.text import count, inline
 from sidegraph.recall.context import locate
 
+_NONE_YET = "No findings yet. `sidegraph findings ingest FILE` reads SARIF."
 
-@click.group("findings", invoke_without_command=True)
+
+@click.group("findings", cls=Group, invoke_without_command=True)
 @json_option
 @click.pass_context
-def command(context: click.Context, as_json: bool) -> None:
+def command(context: click.Context) -> None:
     """Analyzers' findings, kept locally and apart from records. With no command, the gravest ones."""
     if context.invoked_subcommand is None:
-        context.invoke(list_, targets=(), limit=20, as_json=as_json)
-    elif as_json:
-        context.default_map = {context.invoked_subcommand: {"as_json": True}}
+        context.invoke(list_, targets=(), limit=20)
 
 
 @command.command("ingest")
 @click.argument("file", type=click.File("rb"))
-@json_option
-def ingest_(file: BinaryIO, as_json: bool) -> None:
+def ingest_(file: BinaryIO) -> None:
     """Read a SARIF file, or - for stdin. It replaces all that the same tool reported before."""
     from sidegraph.findings import ingest, sarif
 
@@ -35,31 +34,27 @@ def ingest_(file: BinaryIO, as_json: bool) -> None:
     if done["skipped"]:
         examples = "".join(f", such as {inline(path, 200)}" for path in done["skipped_paths"][:1])
         lines.append(f"Skipped {count(done['skipped'], 'result')} on no file of this repository{examples}.")
-    report(as_json, done, "\n".join(lines))
+    report(done, "\n".join(lines))
 
 
 @command.command("list")
 @click.argument("targets", metavar="[TARGET]…", nargs=-1, type=click.Path())
 @click.option("--limit", type=click.IntRange(1), help="At most this many.")
-@json_option
-def list_(targets: tuple[str, ...], limit: int | None, as_json: bool) -> None:
+def list_(targets: tuple[str, ...], limit: int | None) -> None:
     """The findings on some code, or all of them, the gravest first."""
     with opened() as index:
         located, notes, problems = locate(index, targets)
         found = storage.at(index, located if targets else [Target("folder", "")])
-        nothing = (
-            "No findings." if storage.exist(index) else "No findings yet. `sidegraph findings ingest FILE` reads SARIF."
-        )
+        nothing = "No findings." if storage.exist(index) else _NONE_YET
     text, shown = storage.section(found, limit or len(found), float("inf"))
     lines = [*(f"Problem: {each}" for each in problems), *notes, text or nothing]
     data = {"findings": found[:shown], "omitted": len(found) - shown, "problems": problems, "notes": notes}
-    report(as_json, data, "\n".join(lines), failed=bool(problems))
+    report(data, "\n".join(lines), failed=bool(problems))
 
 
 @command.command()
-@json_option
-def clear(as_json: bool) -> None:
+def clear() -> None:
     """Forget all findings."""
     with opened() as index:
         storage.clear(index)
-    report(as_json, {"findings": 0}, "No findings are kept now.")
+    report({"findings": 0}, "No findings are kept now.")

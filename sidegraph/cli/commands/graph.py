@@ -3,7 +3,7 @@ from collections.abc import Mapping, Sequence
 
 import click
 
-from sidegraph.cli.common import json_option, opened, report
+from sidegraph.cli.common import Group, opened, report
 from sidegraph.errors import NotFound
 from sidegraph.graph.cached import facts_of
 from sidegraph.graph.extract import language_of, outline
@@ -16,7 +16,7 @@ from sidegraph.index.reader import Index
 from sidegraph.model.text import count, inline
 
 
-@click.group("graph")
+@click.group("graph", cls=Group)
 def command() -> None:
     """Look at the code graph: imports, symbols and callers."""
 
@@ -24,8 +24,7 @@ def command() -> None:
 @command.command()
 @click.argument("path", required=False, type=click.Path())
 @click.option("--all", "everything", is_flag=True, help="Add outside packages and imports that lead nowhere.")
-@json_option
-def imports(path: str | None, everything: bool, as_json: bool) -> None:
+def imports(path: str | None, everything: bool) -> None:
     """The imports between files, all or under one PATH."""
     with opened() as index:
         located, notes = _located(index, path) if path else ([], [])
@@ -35,13 +34,12 @@ def imports(path: str | None, everything: bool, as_json: bool) -> None:
     data = {"imports": [_edge_json(edge) for edge in edges if edge.kind in INSIDE]}
     if everything:
         data["others"] = [_edge_json(edge) for edge in edges if edge.kind not in INSIDE]
-    _print(as_json, data, list(map(_edge_line, edges)) or ["No imports."], notes)
+    _print(data, list(map(_edge_line, edges)) or ["No imports."], notes)
 
 
 @command.command()
 @click.argument("path", type=click.Path())
-@json_option
-def symbols(path: str, as_json: bool) -> None:
+def symbols(path: str) -> None:
     """The symbols of a file, which records can be anchored to."""
     with opened() as index:
         located, notes = _located(index, path)
@@ -55,13 +53,12 @@ def symbols(path: str, as_json: bool) -> None:
         for path, symbol in found
     ]
     nothing = "No symbols." if files else "No symbols: Sidegraph does not parse this kind of file."
-    _print(as_json, {"symbols": listed}, lines or [nothing], notes + _gaps(files))
+    _print({"symbols": listed}, lines or [nothing], notes + _gaps(files))
 
 
 @command.command()
 @click.argument("target")
-@json_option
-def callers(target: str, as_json: bool) -> None:
+def callers(target: str) -> None:
     """The calls to a symbol, or the imports of a file or folder."""
     with opened() as index:
         located, notes = _located(index, target)
@@ -74,7 +71,7 @@ def callers(target: str, as_json: bool) -> None:
         edges = graph.imports(kinds=INSIDE) if paths else []
     edges = [edge for edge in edges if _under(edge.to, paths) and not _under(edge.path, paths)]
     data = {"callers": list(map(_call_json, calls)), "imports": list(map(_edge_json, edges))}
-    _print(as_json, data, [*map(_call_line, calls), *map(_edge_line, edges)] or ["No callers were found."], notes)
+    _print(data, [*map(_call_line, calls), *map(_edge_line, edges)] or ["No callers were found."], notes)
 
 
 def _located(index: Index, target: str) -> tuple[list[targets.Target], list[str]]:
@@ -110,9 +107,9 @@ def _gaps(files: Sequence[File | Facts]) -> list[str]:
     return gaps
 
 
-def _print(as_json: bool, data: Mapping[str, object], lines: list[str], notes: list[str]) -> None:
+def _print(data: Mapping[str, object], lines: list[str], notes: list[str]) -> None:
     """Print each line once: a statement that names several items is several edges, which read the same."""
-    report(as_json, {**data, "notes": notes}, "\n".join([*dict.fromkeys(lines), *notes]))
+    report({**data, "notes": notes}, "\n".join([*dict.fromkeys(lines), *notes]))
 
 
 def _edge_json(edge: Edge) -> dict[str, object]:

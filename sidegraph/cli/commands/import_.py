@@ -2,19 +2,18 @@ from pathlib import Path
 
 import click
 
-from sidegraph.cli.common import json_option, keep_option, report, requested
+from sidegraph.cli.common import Command, keep_option, report, requested
 from sidegraph.importing.run import import_paths
 from sidegraph.store import private
 
 
-@click.command("import")
+@click.command("import", cls=Command)
 @click.argument("paths", metavar="[PATH]…", nargs=-1, type=click.Path())
 @click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing.")
 @click.option("--propose", "hold", is_flag=True, help="Leave every record as a draft for review.")
 @click.option("--accept-unstated", is_flag=True, help="Accept the records that state no status.")
 @keep_option
-@json_option
-def command(paths: tuple[str, ...], dry_run: bool, hold: bool, accept_unstated: bool, as_json: bool) -> None:
+def command(paths: tuple[str, ...], dry_run: bool, hold: bool, accept_unstated: bool) -> None:
     """Import decision records, instruction files such as AGENTS.md, or another store.
 
     With no PATH it finds the usual ones. Sources are never changed, and a second run adds only what changed.
@@ -30,8 +29,8 @@ def command(paths: tuple[str, ...], dry_run: bool, hold: bool, accept_unstated: 
             if not dry_run:
                 private.adopt(index.workspace.git, notes)
             text = f"These personal notes {'would show' if dry_run else 'now show'} in this repository, still private."
-            report(as_json, {"records": [], "omitted": 0, "problems": [], "notes": [text]}, text)
+            report({"records": [], "omitted": 0, "problems": [], "notes": [text]}, text)
             return
         done = import_paths(index, by, paths, hold=hold, accept_unstated=accept_unstated, dry_run=dry_run)
         data = {"records": done.records, "omitted": 0, "problems": done.problems, "notes": done.notes}
-        report(as_json, data, done.text, failed=done.failed)
+        report(data, done.text, failed=done.failed)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import click
 
-from sidegraph.cli.common import json_option, report, requested
+from sidegraph.cli.common import Command, can_ask, report, requested
 from sidegraph.cli.terminal import clear_progress
 from sidegraph.hosts import install as hosts
 from sidegraph.importing.instructions.files import usual_files
@@ -17,6 +17,7 @@ from sidegraph.model.terms import OPEN, POLICIES, Policy
 from sidegraph.model.text import inline
 from sidegraph.recall import context
 from sidegraph.service import writing
+from sidegraph.service.request import Request
 from sidegraph.store import config
 from sidegraph.sync import sync
 from sidegraph.triggers.registry import load
@@ -35,7 +36,7 @@ _PROTECTED = "Merging counts as the review only if the trunk is a protected bran
 _JOINING = "\nThere are records already. `sidegraph why PATH` says what to know before touching some code."
 
 
-@click.command("init")
+@click.command("init", cls=Command)
 @click.option("--yes", "-y", is_flag=True, help="Take the default answer to every question.")
 @click.option("--host", "named", multiple=True, type=click.Choice([*hosts.HOSTS, "none"]), help="Default: those found.")
 @click.option("--no-hooks", is_flag=True, help="Leave git's hooks alone.")
@@ -43,7 +44,6 @@ _JOINING = "\nThere are records already. `sidegraph why PATH` says what to know 
 @click.option("--trailers", is_flag=True, help="Also name a commit's records in its message.")
 @click.option("--ratify-policy", type=click.Choice(POLICIES), help="Which of an agent's drafts need no review.")
 @click.option("--remove", is_flag=True, help="Undo the wiring. The records stay.")
-@json_option
 def command(
     yes: bool,
     named: tuple[str, ...],
@@ -52,22 +52,17 @@ def command(
     trailers: bool,
     ratify_policy: Policy | None,
     remove: bool,
-    as_json: bool,
 ) -> None:
     """Set this repository up: the store, the graph, git hooks and agent hosts."""
     if remove:
         workspace = Workspace()
-        told = [
-            *git_hooks.remove(workspace.git),
-            *hosts.unwire(workspace.root),
-            Note("The records in .sidegraph/ stay."),
-        ]
-        _report(as_json, told, {})
+        told = [*git_hooks.remove(workspace.git), *hosts.unwire(workspace.root)]
+        _report([*told, Note("The records in .sidegraph/ stay.")], {})
         return
     if no_hooks and (check_hook or trailers):
         raise click.UsageError("--check-hook and --trailers are git hooks, so they do not go with --no-hooks.")
     with requested() as request:
-        index, asking = request.index, request.can_prompt and not yes and not as_json
+        index, asking = request.index, can_ask(request) and not yes
 
         def agreed(question: str) -> bool:
             clear_progress()
@@ -75,17 +70,7 @@ def command(
 
         joining = index.records.ids(scopes=["project"])
         is_new = not joining and not os.path.exists(os.path.join(index.workspace.folder, config.NAME))
-        is_offered = is_new and not ratify_policy and bool(index.workspace.git.text("remote"))
-        if is_offered and asking:
-            clear_progress()
-            ratify_policy = "merged" if click.confirm(f"{_PROTECTED}\n{_ASK_MERGED}", default=False) else None
-        told = [Note(writing.set_up(request, ratify_policy))]
-        if ratify_policy == "merged":
-            told.append(Note(f"It starts once .sidegraph/config.yaml is in the trunk. {_PROTECTED}"))
-        elif is_offered and not asking:
-            told.append(
-                Note(f"`--ratify-policy merged` accepts drafts when their pull request is merged. {_PROTECTED}")
-            )
+        told = _set_up(request, ratify_policy, is_new=is_new, asking=asking)
         if not no_hooks and agreed("Refresh the graph from git hooks?"):
             told += git_hooks.install(index.workspace.git, check=check_hook, trailers=trailers)
         told += _connected(index.workspace.root, named, agreed)
@@ -106,15 +91,29 @@ def command(
         start_reading(index)
         has_drafts = index.records.ids(imported=True, has_trigger=True, statuses=["proposed"])
         told += [Note(summary.text()), Note(_REVIEW if has_drafts else _JOINING if joining else _NEXT)]
-    _report(as_json, told, summary._asdict(), summary.problems)
+    _report(told, summary._asdict(), summary.problems)
 
 
-def _report(as_json: bool, told: list[Note], data: Mapping[str, object], earlier: Sequence[str] = ()) -> None:
+def _report(told: list[Note], data: Mapping[str, object], earlier: Sequence[str] = ()) -> None:
     """Print the notes, and exit 1 if any tells of a failure."""
     lines, problems = [note.text for note in told], [note.text for note in told if note.failed]
     ending = ["\nSome of the wiring could not be written: see above."] if problems else []
     text = "\n".join(lines + ending)
-    report(as_json, {"notes": lines, **data, "problems": [*earlier, *problems]}, text, failed=bool(problems))
+    report({"notes": lines, **data, "problems": [*earlier, *problems]}, text, failed=bool(problems))
+
+
+def _set_up(request: Request, policy: Policy | None, *, is_new: bool, asking: bool) -> list[Note]:
+    """Create the store. A new one in a repository with a remote is offered the policy `merged`."""
+    is_offered = is_new and not policy and bool(request.index.workspace.git.text("remote"))
+    if is_offered and asking:
+        clear_progress()
+        policy = "merged" if click.confirm(f"{_PROTECTED}\n{_ASK_MERGED}", default=False) else None
+    told = [Note(writing.set_up(request, policy))]
+    if policy == "merged":
+        told.append(Note(f"It starts once .sidegraph/config.yaml is in the trunk. {_PROTECTED}"))
+    elif is_offered and not asking:
+        told.append(Note(f"`--ratify-policy merged` accepts drafts when their pull request is merged. {_PROTECTED}"))
+    return told
 
 
 def _connected(root: str, named: Sequence[str], agreed: Callable[[str], bool]) -> list[Note]:
@@ -137,17 +136,11 @@ def _imported(index: Index, imported: Imported) -> list[str]:
     best = sorted(imported.records, key=lambda record: (record["status"] not in OPEN, record["status"] != "accepted"))
     if not best:
         return lines
-    live = (
-        anchor for record in best if record["status"] in OPEN for anchor in record["anchors"] if anchor["state"] in LIVE
-    )
-    if anchor := next(live, None):
-        asked = [anchor_label(anchor)]
-        return [
-            *lines,
-            f"\n$ sidegraph why {shlex.quote(inline(asked[0]))}",
-            context.why(index, asked, budget=1500).text,
-            "",
-        ]
-    words = best[0]["title"]
-    shown = f"\n$ sidegraph why . --task {shlex.quote(inline(words, 80))}"
-    return [*lines, shown, context.why(index, ["."], words, budget=1500).text, ""]
+    anchors = (anchor for record in best if record["status"] in OPEN for anchor in record["anchors"])
+    if anchor := next((anchor for anchor in anchors if anchor["state"] in LIVE), None):
+        target, task = anchor_label(anchor), ""
+        typed = shlex.quote(inline(target))
+    else:
+        target, task = ".", best[0]["title"]
+        typed = f". --task {shlex.quote(inline(task, 80))}"
+    return [*lines, f"\n$ sidegraph why {typed}", context.why(index, [target], task, budget=1500).text, ""]

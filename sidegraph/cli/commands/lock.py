@@ -1,15 +1,14 @@
 import click
 
-from sidegraph.cli.common import id_argument, json_option, keep_option, report_write, requested
+from sidegraph.cli.common import Command, id_argument, keep_option, report_write, requested
 from sidegraph.service import writing
 
 
-@click.command("lock")
+@click.command("lock", cls=Command)
 @id_argument("ids", nargs=-1)
 @click.option("--reason", default="", help="Why.")
 @keep_option
-@json_option
-def command(ids: tuple[str, ...], reason: str, as_json: bool) -> None:
+def command(ids: tuple[str, ...], reason: str) -> None:
     """Keep anyone from replacing or retiring a decision."""
     with requested() as request:
-        report_write(as_json, request, writing.lock(request, ids, reason))
+        report_write(request, writing.lock(request, ids, reason))

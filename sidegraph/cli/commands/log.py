@@ -1,21 +1,20 @@
 import click
 
-from sidegraph.cli.common import json_option, opened, report
+from sidegraph.cli.common import Command, opened, report
 from sidegraph.model.text import count
 from sidegraph.recall import history
 
 
-@click.command("log")
+@click.command("log", cls=Command)
 @click.argument("subject", metavar="[ID or TARGET]", required=False, type=click.Path())
 @click.option("--limit", type=click.IntRange(1), default=50, show_default=True, help="Events at most, with no subject.")
-@json_option
-def command(subject: str | None, limit: int, as_json: bool) -> None:
+def command(subject: str | None, limit: int) -> None:
     """A record's chain, all that some code ever had, or the latest events."""
     with opened() as index:
         if subject:
             found = history.log(index, subject)
             events = {event["id"]: event for record in found.records for event in record["events"]}
-            report(as_json, found.json() | {"events": list(events.values())}, found.text)
+            report(found.json() | {"events": list(events.values())}, found.text)
             return
         latest, omitted = history.recent(index, limit)
         problems = index.problems()
@@ -23,4 +22,4 @@ def command(subject: str | None, limit: int, as_json: bool) -> None:
         if omitted:
             lines.append(f"({count(omitted, 'older event')} left out.)")
         data = {"events": latest, "omitted": omitted, "problems": problems}
-        report(as_json, data, "\n".join(lines) or "Nothing has happened yet.")
+        report(data, "\n".join(lines) or "Nothing has happened yet.")

@@ -1,13 +1,12 @@
 import click
 
-from sidegraph.cli.common import id_argument, json_option, report_write, requested
+from sidegraph.cli.common import Command, id_argument, report_write, requested
 from sidegraph.service import drafting
 
 
-@click.command("promote")
+@click.command("promote", cls=Command)
 @id_argument()
-@json_option
-def command(record: str, as_json: bool) -> None:
+def command(record: str) -> None:
     """Turn a private note into a draft for the project."""
     with requested() as request:
-        report_write(as_json, request, drafting.promote(request, record))
+        report_write(request, drafting.promote(request, record))

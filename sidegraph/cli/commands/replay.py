@@ -1,17 +1,16 @@
 import click
 
-from sidegraph.cli.common import id_argument, json_option, opened, report
+from sidegraph.cli.common import Command, id_argument, opened, report
 from sidegraph.rules.proof import described
 from sidegraph.rules.replay import COMMITS, Replayer
 
 _NOTHING_TO_REPLAY = "Only `writes` and `changes` triggers and `pattern` and `together` rules leave a trace in history."
 
 
-@click.command("replay")
+@click.command("replay", cls=Command)
 @id_argument()
 @click.option("--commits", type=click.IntRange(1, 10**9), default=COMMITS, help=f"How many.  [default: {COMMITS}]")
-@json_option
-def command(record: str, commits: int, as_json: bool) -> None:
+def command(record: str, commits: int) -> None:
     """Show where a record's triggers and rule would have spoken in the last commits."""
     with opened() as index:
         found = index.records.get(record)
@@ -19,4 +18,4 @@ def command(record: str, commits: int, as_json: bool) -> None:
         replay = replayer.run(commits)
         notes = [] if replayer.is_possible else [_NOTHING_TO_REPLAY]
         data = {"commits": replay.commits, "fired": [each._asdict() for each in replay.fired], "notes": notes}
-        report(as_json, data, "\n  ".join(notes or described(found["id"][:8], replay)))
+        report(data, "\n  ".join(notes or described(found["id"][:8], replay)))

@@ -3,8 +3,8 @@ from functools import partial
 
 import click
 
-from sidegraph.cli.common import json_option, keep_option, report, report_write, requested
-from sidegraph.cli.review import ask, edited, review_one
+from sidegraph.cli.common import Command, can_ask, keep_option, report, report_write, requested
+from sidegraph.cli.review import ask, ask_text, edited, review_one
 from sidegraph.cli.terminal import say
 from sidegraph.errors import SidegraphError
 from sidegraph.model.text import count
@@ -17,7 +17,7 @@ from sidegraph.suggestions.suggestion import KINDS, Suggestion
 Ids = tuple[str, ...]
 
 
-@click.command("suggest")
+@click.command("suggest", cls=Command)
 @click.argument("more", metavar="[ID]…", nargs=-1)
 @click.option("--kind", "kinds", type=click.Choice(KINDS), multiple=True, help="Only these. Repeatable.")
 @click.option("--limit", type=click.IntRange(1), default=20, show_default=True, help="At most this many.")
@@ -26,10 +26,7 @@ Ids = tuple[str, ...]
 @click.option("--dismiss", multiple=True, metavar="ID…", help="Never show these again, to anyone on the team.")
 @click.option("--reason", default="", help="Why they are dismissed.")
 @keep_option
-@json_option
-def command(
-    more: Ids, kinds: Ids, limit: int, reviewing: bool, accept: Ids, dismiss: Ids, reason: str, as_json: bool
-) -> None:
+def command(more: Ids, kinds: Ids, limit: int, reviewing: bool, accept: Ids, dismiss: Ids, reason: str) -> None:
     """What history and comments hint is worth recording. These are guesses, and are never served as memory."""
     if sum(map(bool, (accept, dismiss, reviewing))) > 1:
         raise click.UsageError("Give one of --accept, --dismiss and --review.")
@@ -37,34 +34,33 @@ def command(
         raise click.UsageError("--reason goes with --dismiss.")
     with requested() as request:
         index, by = request.index, request.by
-        person = request.can_prompt and not as_json
         if dismiss:
             event = suggest.dismiss(index, by, dismiss + more, reason)
             advice = f"Dismissed. Commit .sidegraph/ to tell the team; `sidegraph undo {event[:8]}` takes it back."
-            report(as_json, {"event": event}, advice)
-        elif accept and not person:
-            outcomes = [suggest.adopt(index, by, each, {}, hold=False) for each in suggest.find(index, accept + more)]
-            report_write(as_json, request, writing.written(request, [id for outcome in outcomes for id in outcome.ids]))
+            report({"event": event}, advice)
         elif accept:
-            report_write(
-                as_json, request, writing.written(request, _review(request, suggest.find(index, accept + more)))
-            )
+            items = suggest.find(index, accept + more)
+            if can_ask(request):
+                ids = _review(request, items)
+            else:
+                ids = [new for each in items for new in suggest.adopt(index, by, each, {}, hold=False).ids]
+            report_write(request, writing.written(request, ids))
         else:
             items, notes = (suggest.find(index, more), []) if more else suggest.suggestions(index, kinds)
-            if reviewing and person and items:
-                report_write(as_json, request, writing.written(request, _review(request, items[:limit]), notes=notes))
+            if reviewing and can_ask(request) and items:
+                report_write(request, writing.written(request, _review(request, items[:limit]), notes=notes))
             else:
-                _list(as_json, items, limit, notes, index.problems())
+                _list(items, limit, notes, index.problems())
 
 
-def _list(as_json: bool, items: list[Suggestion], limit: int, notes: list[str], problems: list[str]) -> None:
+def _list(items: list[Suggestion], limit: int, notes: list[str], problems: list[str]) -> None:
     shown, omitted = items[:limit], len(items[limit:])
     lines = [*(f"Problem: {problem}" for problem in problems), *notes, *(f"{each.text()}\n" for each in shown)]
     if omitted:
         lines.append(f"({count(omitted, 'more suggestion')} left out. --limit shows more.)")
     advice = "These are guesses, not records. Use --accept ID or --dismiss ID, or --review in a terminal."
     data = {"suggestions": [each.json() for each in shown], "omitted": omitted, "notes": notes, "problems": problems}
-    report(as_json, data, "\n".join([*lines, advice if shown else "Nothing to suggest."]))
+    report(data, "\n".join([*lines, advice if shown else "Nothing to suggest."]))
 
 
 def _review(request: Request, items: list[Suggestion]) -> list[str]:
@@ -75,7 +71,7 @@ def _review(request: Request, items: list[Suggestion]) -> list[str]:
         choice = ask("accept", "edit", "dismiss", "skip", "quit")
         try:
             if choice == "dismiss":
-                reason = click.prompt("Reason", default="", show_default=False)
+                reason = ask_text("Reason")
                 suggest.discard(request.refreshed().index, request.by, [each], reason)
             elif choice in ("accept", "edit"):
                 adopt = partial(_adopt, each)
@@ -91,6 +87,5 @@ def _review(request: Request, items: list[Suggestion]) -> list[str]:
 
 
 def _adopt(suggestion: Suggestion, request: Request, changes: Mapping[str, object]) -> Answer:
-    return writing.written(
-        request, *suggest.adopt(request.refreshed().index, request.by, suggestion, changes, hold=True)
-    )
+    outcome = suggest.adopt(request.refreshed().index, request.by, suggestion, changes, hold=True)
+    return writing.written(request, *outcome)

@@ -1,13 +1,12 @@
 import click
 
-from sidegraph.cli.common import json_option, report
+from sidegraph.cli.common import Command, report
 from sidegraph.wiring.trailers import KEY, staged_records
 from sidegraph.workspace import Workspace
 
 
-@click.command("trailers")
-@json_option
-def command(as_json: bool) -> None:
+@click.command("trailers", cls=Command)
+def command() -> None:
     """Print a commit trailer for each record that the staged changes add or accept."""
     ids = staged_records(Workspace().root)
-    report(as_json, {"ids": ids}, "\n".join(f"{KEY}: {record}" for record in ids))
+    report({"ids": ids}, "\n".join(f"{KEY}: {record}" for record in ids))

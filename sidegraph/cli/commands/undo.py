@@ -1,13 +1,12 @@
 import click
 
-from sidegraph.cli.common import id_argument, json_option, report_write, requested
+from sidegraph.cli.common import Command, id_argument, report_write, requested
 from sidegraph.service import writing
 
 
-@click.command("undo")
+@click.command("undo", cls=Command)
 @id_argument()
-@json_option
-def command(record: str, as_json: bool) -> None:
+def command(record: str) -> None:
     """Cancel an event, or a record's latest event."""
     with requested() as request:
-        report_write(as_json, request, writing.undo(request, record))
+        report_write(request, writing.undo(request, record))
