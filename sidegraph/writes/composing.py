@@ -56,8 +56,9 @@ class Composer:
         supported = index.records.get_each(draft.get("supports", ()))
         _check_scope(index, draft, scope, earlier, supported)
         anchors = self._anchors_for(draft.get("anchors", ()))
-        if "anchors" not in draft and draft["kind"] != "domain":
-            anchors = inherited(index, earlier)
+        reworded = [old for old in earlier if old["id"] == given.get("rewords")]
+        if "anchors" not in draft and (reworded or draft["kind"] != "domain"):
+            anchors = inherited(index, reworded or earlier)
         anchoring.check_exceptions(draft["kind"], [each.chosen["kind"] for each in anchors if each.chosen])
         predecessors = {record["id"] for record in earlier}
         fields = {
@@ -69,7 +70,7 @@ class Composer:
             "supports": sorted({*(record["id"] for record in supported), *given.get("supports", ())}),
             "session": index.workspace.session if scope == "session" else None,
         }
-        acceptors = (old["accepted_by"] for old in earlier if old["id"] == given.get("rewords"))
+        acceptors = (old["accepted_by"] for old in reworded)
         fields["rewords_merged"] = any(by and by["kind"] == "merge" for by in acceptors)
         if draft["kind"] == "domain":
             paths = _domain_paths(index, draft, earlier, new_slugs)
@@ -143,6 +144,7 @@ def _domain_paths(index: Index, draft: Draft, earlier: list[Record], new_slugs: 
         if other["slug"] == slug and not same and other["id"] not in [old["id"] for old in earlier]:
             raise SidegraphError(f"The domain {slug} exists, as {other['id']}. To change it, supersede that one.")
     parent = draft.get("parent")
-    if parent and parent not in {*(other["slug"] for other in known), *new_slugs} - {slug}:
+    slugs = {*(other["slug"] for other in known), *new_slugs, *(old["parent"] for old in earlier)}
+    if parent and parent not in slugs - {slug}:  # The parent that it had may have been renamed since.
         raise SidegraphError(f"The parent {inline(parent, 64)!r} is no other domain. Add the parent first.")
     return patterns

@@ -153,3 +153,20 @@ def test_an_answer_names_the_anchor_that_was_asked_about(shop):
     shop.commit(files)
     shop.add("Keep in step", *files)
     assert "At: part5.txt" in shop.run("why", "part5.txt").stdout
+
+
+@pytest.mark.parametrize("old, new", [("shop/cart.py", "shop/pay.py"), (".", "shop/pay.py"), ("shop/cart.py", ".")])
+def test_an_edit_of_a_draft_takes_no_anchor_from_the_record_that_it_would_replace(shop, old, new):
+    draft = shop.add("New", new, supersedes=[shop.add("Old", old)], agent=True)
+    edited = shop.json("edit", draft, "--title", "Newer")["records"][0]
+    assert [anchor["path"] for anchor in edited["anchors"]] == ([] if new == "." else [new])
+
+
+def test_an_edit_of_a_domain_keeps_its_anchors_and_its_renamed_parent(shop):
+    parent, child = shop.propose(
+        {"kind": "domain", "slug": "shop", "title": "Shop", "paths": ["shop/**"]},
+        {"kind": "domain", "slug": "pay", "title": "Pay", "anchors": ["shop/pay.py"], "parent": "shop"},
+    )["records"]
+    shop.run("edit", parent["id"], "--slug", "store")
+    edited = shop.json("edit", child["id"], "--title", "Paying")["records"][0]
+    assert [anchor["path"] for anchor in edited["anchors"]] == ["shop/pay.py"]
