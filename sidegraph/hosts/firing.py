@@ -1,5 +1,6 @@
 """Which records an action sets off, and the text that gives them with their matches."""
 
+import os
 import time
 import zlib
 from collections.abc import Callable, Sequence
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from sidegraph.hosts.agent import KNOWN, SHOWN, Agent
 from sidegraph.hosts.edits import ignored
 from sidegraph.index import usage
+from sidegraph.model.anchor import LIVE, ResolvedAnchor
 from sidegraph.model.records import Record
 from sidegraph.model.terms import MISTAKES, OPEN
 from sidegraph.model.text import inline
@@ -69,7 +71,14 @@ def set_off(agent: Agent, action: Action, ids: Sequence[str]) -> list[Fired]:
 
 
 def open_records(agent: Agent, ids: Sequence[str]) -> list[Record]:
+    """Return the open ones among some records, with today's paths in their triggers."""
+
+    def has_left(place: ResolvedAnchor) -> bool:
+        return place["state"] in LIVE and not os.path.lexists(os.path.join(agent.index.workspace.root, place["path"]))
+
     def select() -> list[Record]:
+        if any(has_left(place) for record in ids for place in agent.index.anchors.watched(record).values()):
+            agent.index.indexer.refresh_all()  # A quick look goes by files, and misses a folder that has moved.
         return agent.index.records.find(among=ids, statuses=OPEN)
 
     return agent.index.verified(select, lambda found: [record["id"] for record in found]) if ids else []

@@ -379,7 +379,9 @@ def test_the_paths_of_triggers_follow_a_move(shop, chat, is_committed):
     naive = shop.add("Naive", when=[UTCNOW | {"in": ["shop/**", "!shop/tests/**"]}])
     owed = shop.add("Generate", when=[GENERATE])
     shop.commit()
-    chat.start()
+    for _ in range(2):  # Stamps hold only once their files are a clock tick old.
+        time.sleep(0.03)
+        chat.read("README.md")
     shop.git("mv", "shop", "store")
     if is_committed:
         shop.commit({"store/pay.py": shop.read("store/pay.py").replace("def refund", "def repay")})
