@@ -19,6 +19,7 @@ _SAME_SYMBOL = 0.2
 _OWN_FILE = 0.1
 _BAR = 0.7
 _RESTORED_CONTEXT = 0.6
+_CHANCE_CONTEXT = 0.25  # Any other place may have this much of the context.
 _NEAREST_FILES = 8
 _MOST_FILES = 5000
 
@@ -104,7 +105,7 @@ class LineSearch:
         def lacks_context() -> bool:
             words = words_of(self._versions.today(place.path).source)
             fit = words.fit(passage, words.start_of(span_of(place)[0]))
-            return not fit or fit.context < _RESTORED_CONTEXT
+            return not fit or fit.context < _CHANCE_CONTEXT
 
         if not 0 < passage.size < TELLING_WORDS or (place.path, place.symbol) == (anchor["path"], anchor.get("symbol")):
             return False
