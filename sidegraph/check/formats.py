@@ -14,9 +14,8 @@ from sidegraph.model.paths import STORE
 from sidegraph.model.text import count, inline, printable
 from sidegraph.recall import render
 from sidegraph.rules.findings import Finding
-from sidegraph.rules.registry import rule_of
+from sidegraph.rules.registry import describe, rule_of
 from sidegraph.rules.result import Result, describe_finding
-from sidegraph.rules.wording import describe
 
 _SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _IN_MESSAGES, _IN_PROPERTIES = "%\r\n", "%\r\n:,"

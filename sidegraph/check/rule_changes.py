@@ -15,8 +15,7 @@ from sidegraph.model.records import title_of
 from sidegraph.model.rules import Rule
 from sidegraph.model.terms import Section
 from sidegraph.model.text import inline
-from sidegraph.rules.registry import is_mandatory, load
-from sidegraph.rules.wording import describe
+from sidegraph.rules.registry import describe, is_mandatory, load
 from sidegraph.rules.zones import DOMAIN
 
 if TYPE_CHECKING:

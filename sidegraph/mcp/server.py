@@ -3,6 +3,8 @@
 import contextlib
 import gc
 import inspect
+import json
+import re
 import threading
 from typing import Any
 
@@ -106,11 +108,20 @@ def _taken(known: Json, given: Json) -> Json:
         name = "files" if alias == "seeds" and name not in known else name
         if name not in known:
             raise ToolError(f"There is no argument {inline(alias, 40)!r}. This tool takes: {', '.join(known)}.")
-        if known[name].get("type") == "array" and isinstance(value, str | dict) and not str(value).startswith("["):
-            value = [value]
         if value is not None:
-            taken[name] = taken[name] + value if isinstance(value, list) and name in taken else value
+            is_list = known[name].get("type") == "array"
+            taken[name] = [*taken.get(name, ()), *_items(value)] if is_list else value
     return taken
+
+
+def _items(value: object) -> list[object]:
+    """Return the items of a list, which some hosts send as JSON text. Anything else is one item."""
+    if isinstance(value, str) and re.match(r'\[\s*["{\]]', value):  # Not a path such as `[id]/page.tsx`.
+        try:
+            value = json.loads(value)
+        except (ValueError, RecursionError) as error:
+            raise ToolError(f"{inline(str(value), 40)!r} is no valid list: {error}.") from None
+    return value if isinstance(value, list) else [value]
 
 
 def _lean(schema: Json) -> Json:

@@ -6,7 +6,7 @@ from sidegraph.model.anchor import LIVE, ResolvedAnchor
 from sidegraph.model.globs import Zone
 from sidegraph.model.markdown import code
 from sidegraph.model.records import Record
-from sidegraph.rules.wording import describe
+from sidegraph.rules.registry import describe
 from sidegraph.store.redact import redact
 from sidegraph.triggers.registry import load
 

@@ -191,6 +191,6 @@ def _moment(trigger: Trigger) -> str:
 
 
 def _rule(rule: Rule) -> str:
-    from sidegraph.rules.wording import describe
+    from sidegraph.rules.registry import describe
 
     return describe(rule)

@@ -43,6 +43,12 @@ def rule_of(record: Content) -> Rule:
     return rule
 
 
+def describe(rule: Rule) -> str:
+    """Return a rule and its options in words."""
+    loaded = load(rule)
+    return inline(f"{loaded.claim()} ({'; '.join((loaded.enforce, *loaded.options()))})")
+
+
 def is_mandatory(rule: Rule) -> bool:
     return load(rule).enforce == "mandatory"
 

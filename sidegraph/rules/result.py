@@ -7,8 +7,7 @@ from typing import NamedTuple
 from sidegraph.model.records import Record
 from sidegraph.model.text import count, inline
 from sidegraph.rules.findings import CONTENT, Finding, Judgement, Key, Verdict
-from sidegraph.rules.registry import is_mandatory, rule_of
-from sidegraph.rules.wording import describe
+from sidegraph.rules.registry import describe, is_mandatory, rule_of
 
 _MOST_SHOWN = 10
 _LONGEST_CHAIN = 6

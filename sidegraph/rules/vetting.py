@@ -11,9 +11,8 @@ from sidegraph.model.rules import Rule
 from sidegraph.model.text import inline
 from sidegraph.rules.code import Codebase
 from sidegraph.rules.evaluate import judge, prepare
-from sidegraph.rules.registry import Unknown, load, rule_of
+from sidegraph.rules.registry import Unknown, describe, load, rule_of
 from sidegraph.rules.result import Result
-from sidegraph.rules.wording import describe
 from sidegraph.store.schema import schema, validation_error
 from sidegraph.triggers.vetting import refuse_secrets
 

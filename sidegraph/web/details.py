@@ -13,7 +13,7 @@ from sidegraph.model.records import Record
 from sidegraph.model.terms import WAITING
 from sidegraph.recall import commits, history
 from sidegraph.recall.context import locate
-from sidegraph.rules.wording import describe
+from sidegraph.rules.registry import describe
 from sidegraph.service import review
 from sidegraph.triggers.registry import load
 from sidegraph.web import lists

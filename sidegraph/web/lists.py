@@ -17,9 +17,8 @@ from sidegraph.recall.nearby import touching
 from sidegraph.recall.overview import anchored, uncommitted
 from sidegraph.rules import evaluate, vetting
 from sidegraph.rules.findings import Finding
-from sidegraph.rules.registry import rule_of
+from sidegraph.rules.registry import describe, rule_of
 from sidegraph.rules.result import Result, describe_finding
-from sidegraph.rules.wording import describe
 from sidegraph.service import review
 from sidegraph.suggestions.suggest import suggestions as mined
 

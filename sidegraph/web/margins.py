@@ -7,8 +7,7 @@ from sidegraph.rules import evaluate
 from sidegraph.rules.breaches import of_rule
 from sidegraph.rules.code import Codebase
 from sidegraph.rules.frozen import tolerated
-from sidegraph.rules.registry import load, rule_of
-from sidegraph.rules.wording import describe
+from sidegraph.rules.registry import describe, load, rule_of
 from sidegraph.web import colouring, details, lists
 from sidegraph.web.lists import Shown
 

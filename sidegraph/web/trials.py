@@ -10,8 +10,8 @@ from sidegraph.model.records import Json, Record
 from sidegraph.recall.context import locate
 from sidegraph.rules import registry, vetting
 from sidegraph.rules.proof import deadline
+from sidegraph.rules.registry import describe
 from sidegraph.rules.replay import Replayer
-from sidegraph.rules.wording import describe
 from sidegraph.triggers.kind import TriggerKind
 from sidegraph.triggers.registry import load
 from sidegraph.triggers.vetting import proven

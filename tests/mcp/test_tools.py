@@ -224,3 +224,14 @@ def test_an_agent_that_proposes_a_trigger_sees_its_matches_and_its_replay(shop, 
     draft = {"kind": "gotcha", "title": "Floats drift", "choice": "Use fsum.", "when": [{"writes": "sum($$$)"}]}
     answer = server.call("propose_decisions", drafts=[draft])
     assert "At shop/cart.py:9: sum(" in answer and "would have spoken on 1." in answer
+
+
+def test_a_list_may_come_as_json_text_or_as_one_path_in_brackets(shop):
+    shop.commit({"[id]/page.tsx": "export const page = 1\n"})
+    shop.add("On the page", "[id]/page.tsx")
+    shop.add("On the cart", "shop/cart.py")
+    with connect(shop) as server:
+        assert "On the page" in server.call("get_task_context", files="[id]/page.tsx")
+        both = server.call("get_task_context", files='["[id]/page.tsx"]', paths=["shop/cart.py"])
+        assert "On the page" in both and "On the cart" in both
+        assert "is no valid list" in server.call("get_task_context", error=True, files='["shop/cart.py"')

@@ -198,3 +198,12 @@ def test_exists_takes_a_key_and_refuses_bare_lines(app):
     app.rule({"type": "exists", "target": "ci.yml::jobs.test"})
     assert app.check()["rules"][0]["reason"] == "It is there."
     assert "must be a file, a folder or a symbol" in app.refusal({"type": "exists", "target": "app/core/orders.py:1-3"})
+
+
+def test_each_folder_under_a_star_must_make_a_required_import(app):
+    plugins = {"__init__.py": "NAMES = []\n", "a/run.py": "import app.util\n", "a/more.py": "", "b/run.py": "X = 1\n"}
+    app.write({f"app/plugins/{path}": text for path, text in plugins.items()})
+    app.rule({"type": "require", "from": ["app/plugins/*"], "to": ["app/util.py"]})
+    assert app.outcome() == ("blocked", "missing", [("app/plugins/b", 1, "app/util.py")])
+    app.write({"app/plugins/b/run.py": "import app.util\n"})
+    assert app.check()["verdict"] == "clear"

@@ -75,16 +75,14 @@ def command(
             told += git_hooks.install(index.workspace.git, check=check_hook, trailers=trailers)
         told += _connected(index.workspace.root, named, agreed)
         index.current_graph()
-        offers = [
-            ("decisions", importable(index), _imported),
-            ("instructions", usual_files(index.tree.files), _instructed),
-        ]
-        for what, paths, take in offers:
+        for what, paths in {"decisions": importable(index), "instructions": usual_files(index.tree.files)}.items():
             if not (found := inline(", ".join(paths), 200)):
                 continue
             if yes or (asking and agreed(f"Import the {what} in {found}?")):
                 given = [os.path.join(index.workspace.root, path) for path in paths]
-                told += map(Note, take(index, import_paths(index, request.by, given)))
+                done = import_paths(index, request.by, given)
+                example = _first_answer(index, done) if what == "decisions" else _first_triggers(done)
+                told += map(Note, [*done.problems, *done.notes, *example])
             else:
                 told.append(Note(f"There are {what} in {found}: `sidegraph import` brings them in."))
         summary = sync(index)
@@ -123,19 +121,17 @@ def _connected(root: str, named: Sequence[str], agreed: Callable[[str], bool]) -
     return list(dict.fromkeys(line for host in chosen for line in hosts.wire(root, host)))
 
 
-def _instructed(index: Index, imported: Imported) -> list[str]:
-    """Return what an import of instructions did, and the first mistakes that they can stop."""
+def _first_triggers(imported: Imported) -> list[str]:
+    """Return the first mistakes that imported instructions can stop."""
     moments = [load(trigger).claim() for record in imported.records for trigger in record["when"]]
-    shown = [f"  One speaks when an agent {inline(moment, 200)}." for moment in moments[:_MOMENTS_SHOWN]]
-    return [*imported.problems, *imported.notes, *shown]
+    return [f"  One speaks when an agent {inline(moment, 200)}." for moment in moments[:_MOMENTS_SHOWN]]
 
 
-def _imported(index: Index, imported: Imported) -> list[str]:
-    """Return what an import of decisions did, and a first real answer from it."""
-    lines = [*imported.problems, *imported.notes]
+def _first_answer(index: Index, imported: Imported) -> list[str]:
+    """Return a question that imported decisions answer, and that answer."""
     best = sorted(imported.records, key=lambda record: (record["status"] not in OPEN, record["status"] != "accepted"))
     if not best:
-        return lines
+        return []
     anchors = (anchor for record in best if record["status"] in OPEN for anchor in record["anchors"])
     if anchor := next((anchor for anchor in anchors if anchor["state"] in LIVE), None):
         target, task = anchor_label(anchor), ""
@@ -143,4 +139,4 @@ def _imported(index: Index, imported: Imported) -> list[str]:
     else:
         target, task = ".", best[0]["title"]
         typed = f". --task {shlex.quote(inline(task, 80))}"
-    return [*lines, f"\n$ sidegraph why {typed}", context.why(index, [target], task, budget=1500).text, ""]
+    return [f"\n$ sidegraph why {typed}", context.why(index, [target], task, budget=1500).text, ""]

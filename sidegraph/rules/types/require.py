@@ -11,7 +11,7 @@ from sidegraph.model.text import count
 from sidegraph.rules.findings import Finding, Judgement, Key, doubted
 from sidegraph.rules.rule_type import Before, Watched, ZoneList
 from sidegraph.rules.types._imports import ImportRule, ends_of
-from sidegraph.rules.zones import alone, included, listed
+from sidegraph.rules.zones import alone, has_parts, included, listed, part_of
 
 if TYPE_CHECKING:
     from sidegraph.rules.code import Codebase
@@ -68,14 +68,21 @@ class Require(ImportRule):
         zones = self.rule["from"]
         if self.rule.get("each"):
             return {path: [path] for path in self.files(code, zones) if code.files[path].lines}
-        return {zone: self.files(code, alone(zone, zones)) for zone in included(zones)}
+        parts: dict[str, list[str]] = {}
+        for zone in included(zones):
+            for path in self.files(code, alone(zone, zones)):
+                part = part_of(zone, path)
+                is_mere_folder = has_parts(zone) and path == part and path.rpartition("/")[2] == "__init__.py"
+                if not is_mere_folder:
+                    parts.setdefault(part, []).append(path)
+        return parts
 
     def _unmet(self, code: Codebase) -> Iterator[tuple[Finding, list[Finding]]]:
         """Yield each group that lacks the import, with what might hide it."""
         from sidegraph.rules.unread import unread
 
         for name, paths in self._importers(code).items():
-            if paths and not self._reaches(imports := self.imports(code), paths):
+            if not self._reaches(imports := self.imports(code), paths):
                 doubts = list(imports.blind_spots())
                 doubts += unread(imports, [] if self.rule.get("each") else [alone(name, self.rule["from"])])
                 if self._reaches(self.imports(code, guessing=True), paths):
