@@ -136,7 +136,9 @@ def _mask(index: Index) -> Callable[[bytes], bytes]:
 
 
 def _of_id(index: Index, subject: str) -> tuple[list[str], list[str]] | None:
-    if re.fullmatch(r"[0-9a-fA-F]{1,16}", subject):
+    """Return the record whose id starts so, unless that is the name of some code, as `db` and `add` may be."""
+    is_hex = re.fullmatch(r"[0-9a-fA-F]{1,16}", subject)
+    if is_hex and not (targets.seen_at(index, subject)[1] or index.anchors.named([subject])):
         with contextlib.suppress(NotFound):
             return [index.records.full_id(subject)], []
     return None

@@ -172,3 +172,10 @@ def test_an_exception_is_no_area_of_the_overview(shop):
     shop.add("Mind the shop", "shop/", "!shop/cart.py")
     with shop.index() as index:
         assert "Records by area: shop 1" in overview(index).notes
+
+
+def test_log_takes_a_folder_for_a_folder_though_an_id_starts_with_its_name(shop):
+    folder = shop.add("Elsewhere", CHARGE)[:2]
+    shop.write({f"{folder}/rows.py": "ROWS = 1\n"})
+    shop.add("Here", f"{folder}/")
+    assert shop.titles("log", folder) == ["Here"]
