@@ -71,7 +71,7 @@ def _block(index: Index, records: list[Record]) -> str:
 
 
 def _line(record: Record) -> str:
-    scope = [prose.place(anchor) for anchor in record["anchors"]]
+    scope = [] if record["repo_wide"] else [prose.place(anchor) for anchor in record["anchors"]]
     scope += [f"when an agent {moment}" for moment in prose.moments(record)]
     where = f" ({for_agents('; '.join(scope), _SCOPE)})" if scope else ""
     return f"- {for_agents(record['title'], _TITLE)}: {for_agents(record['choice'], _CHOICE)}{where}"

@@ -32,6 +32,8 @@ def shared_records(
     index: Index, statuses: Collection[Status] = (), kinds: Collection[Kind] = (), *, own: bool = False
 ) -> list[Record]:
     """Return the project's records, oldest first. Private notes never leave, and with `own` no included record."""
+    if not own and (problems := index.include_problems()):  # The export would drop the records of that folder.
+        raise SidegraphError(" ".join(problems))
     return index.records.find(statuses=statuses, kinds=kinds, scopes=["project"], own=own)[::-1]
 
 

@@ -30,31 +30,20 @@ class Reach:
 
     def of(self, record: Record) -> tuple[str, ...]:
         """Return a record's globs, which are none if its code is gone. They may cover more than it does, never less."""
-        found = {pattern for zone in self._zones(record) for pattern in self._patterns(globs.Zone.parse(zone))}
-        if "**" in found or (not found and self._has_no_place(record)):
+        placed = self._index.anchors.of_records([record["id"]])
+        is_narrowed = any(not anchor.by_agent and anchor.kind != "exclusion" for anchor in placed)
+        found = self._globs(_named_zones(record, is_narrowed))
+        if not (found or is_narrowed) and (record["repo_wide"] or record.get("rule") or record.get("when")):
+            return EVERYWHERE
+        found |= self._globs(_anchored_zones(record))
+        if "**" in found:
             return EVERYWHERE
         while len(found) > _MOST_GLOBS:
             found = _widened(found)
         return tuple(sorted({_UNPORTABLE.sub("?", pattern) for pattern in found}))
 
-    def _has_no_place(self, record: Record) -> bool:
-        is_anchored = any(anchor["kind"] != "exclusion" for anchor in record["anchors"])
-        return not is_anchored and bool(record["repo_wide"] or record.get("rule") or record.get("when"))
-
-    def _zones(self, record: Record) -> Iterator[str]:
-        for anchor in record["anchors"]:
-            if anchor["state"] in LIVE:
-                yield anchor["path"]
-            elif anchor["state"] == "ambiguous":
-                yield from (each["path"] for each in anchor["candidates"])
-        if rule := record.get("rule"):
-            loaded = registry.load(rule)
-            yield from [zone for zones in loaded.governed() for zone in zones] or loaded.named()
-        for trigger in record.get("when", ()):
-            if zones := _zones_of(trigger):
-                yield from (split(zone).path for zone in zones)
-            elif not record["anchors"]:
-                yield "**"
+    def _globs(self, zones: Iterator[str]) -> set[str]:
+        return {pattern for zone in zones for pattern in self._patterns(globs.Zone.parse(zone))}
 
     def _patterns(self, zone: globs.Zone) -> Iterator[str]:
         if zone.is_excluded:
@@ -80,6 +69,26 @@ class Reach:
 
     def _find_importers(self, package: str) -> list[str]:
         return list(kind_of("package").describe(self._index, Target("package", package))["Imported by"])
+
+
+def _anchored_zones(record: Record) -> Iterator[str]:
+    for anchor in record["anchors"]:
+        if anchor["state"] in LIVE:
+            yield anchor["path"]
+        elif anchor["state"] == "ambiguous":
+            yield from (each["path"] for each in anchor["candidates"])
+
+
+def _named_zones(record: Record, is_narrowed: bool) -> Iterator[str]:
+    """Yield the zones of a record's rule and triggers. A trigger with none is everywhere, unless it `is_narrowed`."""
+    if rule := record.get("rule"):
+        loaded = registry.load(rule)
+        yield from [zone for zones in loaded.governed() for zone in zones] or loaded.named()
+    for trigger in record.get("when", ()):
+        if zones := _zones_of(trigger):
+            yield from (split(zone).path for zone in zones)
+        elif not is_narrowed:
+            yield "**"
 
 
 def _zones_of(trigger: Trigger) -> list[str]:

@@ -40,8 +40,6 @@ class Outcome(NamedTuple):
 def export_rules(index: Index, host: str, *, check: bool = False) -> Outcome:
     """Bring the host's files up to date, unless this is a `check`. A file without our mark is never touched."""
     index.make_public()
-    if problems := index.include_problems():  # The export would drop the records of that folder.
-        raise SidegraphError(" ".join(problems))
     form = FORMATS[host]
     folder = common.destination(index, None, form.folder)
     wanted, left_out = _pages(index, form)
@@ -100,13 +98,14 @@ def _name(scope: tuple[str, ...], part: int) -> str:
 
 def _entry(record: Record) -> Iterator[str]:
     yield f"- {record['kind']} {record['id'][:8]} [accepted]: {for_agents(record['title'], 300)}"
+    anchors = [] if record["repo_wide"] else record["anchors"]  # An agent's anchor does not narrow it.
     details = [
         ("Choice", record.get("choice", ""), 900),
         ("Context", record.get("context", ""), 250),
         ("Rejected", record.get("rejected", ""), 300),
         ("Rule", prose.rule(record), 200),
         ("When an agent", ", or ".join(prose.moments(record)), 200),
-        ("On", "; ".join(prose.place(anchor) + prose.caveat(anchor) for anchor in record["anchors"]), 300),
+        ("On", "; ".join(prose.place(anchor) + prose.caveat(anchor) for anchor in anchors), 300),
         ("Evidence", " ".join(fact["statement"] for fact in record["evidence"] if fact["status"] == "accepted"), 200),
     ]
     yield from (f"  {label}: {for_agents(text, limit)}" for label, text, limit in details if text)

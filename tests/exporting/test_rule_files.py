@@ -116,3 +116,17 @@ def test_agents_md_leads_with_gotchas_however_many_constraints_there_are(shop):
     shop.run("export", "agents-md")
     text = shop.read("AGENTS.md")
     assert text.count("- Trap") == 11 and text.rindex("- Trap") < text.index("- Rule")
+
+
+def test_an_agent_s_anchor_narrows_no_exported_record(shop):
+    for record in (shop.add("Wide"), shop.add("Fires", when=[{"runs": "git push --force"}])):
+        shop.run("anchor", record, "--add", CHARGE, agent=True)
+    assert paths_of(shop, "Wide") == paths_of(shop, "Fires") == "always"
+    shop.run("export", "agents-md")
+    assert "- Wide: Mind this: Wide\n" in shop.read("AGENTS.md")
+
+
+def test_agents_md_is_not_written_without_an_included_store(shop):
+    shop.write({".sidegraph/config.yaml": "include: [shared]\n"})
+    assert "git submodule update" in shop.run("export", "agents-md", code=1).output
+    assert not (shop.path / "AGENTS.md").exists()
