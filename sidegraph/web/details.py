@@ -56,7 +56,7 @@ def whole(index: Index, sealed: review.Sealed, *, with_code: bool = True) -> Sho
 
 def section(index: Index, id: str, base: str = "") -> Shown:
     """Return the drafts that were imported from under one heading."""
-    for drafts in review.sections(review.queue(index, base=base)):
+    for drafts in review.sections(review.queue(index, base=base or None)):
         if (row := lists.section_row(drafts))["id"] == id:
             sealed = review.all_sealed(index, [draft["id"] for draft in drafts])
             return row | {"records": [_instruction(index, each) for each in sealed]}

@@ -47,7 +47,7 @@ def summary(index: Index, thorough: bool = False) -> Shown:
 def queue(index: Index, limit: int = PAGE, through: str = "", base: str = "", by_section: bool = True) -> Shown:
     """Return the drafts, oldest first, then the sections. A reworded draft keeps the place of its first wording."""
     ages = {record_id: age for age, record_id in enumerate(index.records.ids())}
-    drafts = sorted(review.queue(index, base=base), key=lambda draft: -ages[_first_wording(index, draft)])
+    drafts = sorted(review.queue(index, base=base or None), key=lambda draft: -ages[_first_wording(index, draft)])
     sections = review.sections(drafts) if by_section else []
     grouped = {record["id"] for section in sections for record in section}
     rows = [row(record) for record in drafts if record["id"] not in grouped]
