@@ -143,6 +143,13 @@ def test_an_address_keeps_its_search_and_line_and_back_keeps_the_scrolling(shop,
     expect(page.locator(".pane")).to_have_js_property("scrollTop", 700)
 
 
+def test_a_line_far_down_a_file_of_wrapped_lines_stays_in_sight(shop, serve, visit):
+    shop.commit({"long.py": f"# {'word ' * 60}\n" * 300 + "print(1)\n" * 40})
+    shop.add("No prints", kind="constraint", rule={"type": "pattern", "writes": "print($$$)", "language": "python"})
+    page = visit(serve(shop).url + "#/files/long.py/301")
+    expect(page.locator(".wanted.breaking")).to_be_in_viewport()
+
+
 def test_long_lists_go_on_and_a_file_names_the_rule_that_it_breaks(shop, serve, visit):
     shop.commit({f"shop/part{number}.py": "import os\n" for number in range(60)})
     shop.propose({"kind": "domain", "slug": "pay", "title": "Pay", "paths": ["shop/pay.py"]})

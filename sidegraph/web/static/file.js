@@ -72,7 +72,7 @@ function margin(into, lines) {
   };
 }
 
-/** The browser lays out only the blocks that are near the screen. */
+/** Until the pane is scrolled, the browser lays out only the first blocks. */
 function blocks(lines) {
   return Array.from({ length: Math.ceil(lines.length / SHORT) }, (_, at) => {
     const block = h("div.block", lines.slice(at * SHORT, (at + 1) * SHORT));

@@ -59,8 +59,7 @@ export function linePicker(file, code, lines, wantedLine) {
 
   function startPicking() {
     const top = code.closest(".pane").getBoundingClientRect().top;
-    const isDrawn = (line) => line.checkVisibility({ contentVisibilityAuto: true });
-    const inSight = lines.findIndex((line) => isDrawn(line) && line.getBoundingClientRect().top >= top) + 1;
+    const inSight = lines.findIndex((line) => line.getBoundingClientRect().top >= top) + 1;
     if (!from) pick(wantedLine || inSight || 1, wantedLine || inSight || 1);
     code.focus({ preventScroll: true });
     lines[to - 1]?.scrollIntoView({ block: "nearest" });

@@ -37,6 +37,8 @@ class Split {
     const side = h("aside", options.head, this.#list, h("footer", this.#tally, steps));
     this.element = h("div.split", side, this.#pane);
     this.element.addEventListener("news", ({ detail }) => this.#hear(detail));
+    for (const name of ["scroll", "click", "change"])
+      this.#pane.addEventListener(name, () => this.#pane.classList.remove("unscrolled"), { capture: true });
     options.head?.addEventListener("focusin", () => this.element.classList.add("listing"));
   }
 
@@ -134,6 +136,9 @@ class Split {
 
   #show(content, id) {
     const [isNew, top] = [id !== this.#shown, this.#pane.scrollTop];
+    // The heights of what is out of sight may be guessed only while no place in it has to be found.
+    const hasPlace = id === this.opened.id && (this.opened.line || history.state);
+    this.#pane.classList.toggle("unscrolled", isNew && !hasPlace);
     this.#shown = id;
     fill(this.#pane, content).scrollTop = isNew ? 0 : top;
     this.#pane.ariaBusy = "false";
