@@ -5,6 +5,8 @@ from sidegraph.check.report import check
 from sidegraph.index.targets import Target
 from sidegraph.recall.nearby import push
 from sidegraph.rules.edits import introduced
+from sidegraph.rules.findings import Finding, ImportEdge
+from sidegraph.rules.result import describe_finding
 from tests.rules.support import APP, CORE, DB, LAYERS, LEAK, NO_WEB
 
 ORDERS = "app/core/orders.py"
@@ -207,3 +209,10 @@ def test_each_folder_under_a_star_must_make_a_required_import(app):
     assert app.outcome() == ("blocked", "missing", [("app/plugins/b", 1, "app/util.py")])
     app.write({"app/plugins/b/run.py": "import app.util\n"})
     assert app.check()["verdict"] == "clear"
+
+
+def test_a_long_chain_is_told_by_its_start_and_its_end():
+    chain = tuple(ImportEdge(f"{at}.py", 1, f"{at + 1}.py") for at in range(8))
+    assert describe_finding(Finding("0.py", 1, "8.py", chain)).startswith(
+        "imports 1.py, which (line 1) imports 2.py, then 2 more imports, and 4.py:1 imports 5.py, which (line 1)"
+    )
