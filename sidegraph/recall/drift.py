@@ -11,7 +11,7 @@ from sidegraph.model.anchor import ResolvedAnchor
 from sidegraph.model.fields import texts_of
 from sidegraph.model.records import Record
 from sidegraph.model.text import count, inline, listing
-from sidegraph.recall import render
+from sidegraph.recall import excerpts, render
 
 _MOST_ANCHORS = 4
 _MOST_LINES = 48  # Of all of a record's diffs together.
@@ -79,7 +79,6 @@ def _words(text: str) -> set[str]:
 
 def _commit_lines(index: Index, anchor: ResolvedAnchor) -> Iterator[str]:
     from sidegraph.anchors.difference import authorship, removal
-    from sidegraph.index.masking import masked_file
 
     stored = index.anchors.stored(anchor)
     if anchor["state"] == "lost":
@@ -91,7 +90,7 @@ def _commit_lines(index: Index, anchor: ResolvedAnchor) -> Iterator[str]:
     if found.is_uncommitted:
         yield f"  {label}: edits that are not committed"
     for commit in found.commits[:_MOST_COMMITS]:
-        subject = masked_file(commit.subject.encode(errors="replace")).decode() if index.is_public else commit.subject
+        subject = excerpts.mask(index)(commit.subject.encode(errors="replace")).decode()
         yield f"  {label}: {commit.id[:10]} {commit.date} {inline(commit.author, 40)}: {inline(subject, 120)}"
     if found.commits[_MOST_COMMITS:]:
         yield "  Changed by: earlier commits too"

@@ -2,17 +2,16 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TypedDict
 
 from sidegraph.errors import NotFound
 from sidegraph.index import targets
 from sidegraph.index.reader import Index
-from sidegraph.model.anchor import LIVE, Resolution, ResolvedAnchor
 from sidegraph.model.events import Event, EventLog
 from sidegraph.model.records import EventSummary, Record
 from sidegraph.model.text import count, inline
-from sidegraph.recall import drift, render, select
+from sidegraph.recall import drift, excerpts, render, select
 from sidegraph.recall.answer import Answer, answer
 from sidegraph.recall.nearby import touching
 
@@ -32,7 +31,7 @@ def show(index: Index, prefixes: Sequence[str]) -> Answer:
     states = index.records.states(ids)
 
     def details(record: Record) -> Record:
-        anchors = [anchor | {"changes": changes(index, anchor)} for anchor in record["anchors"]]
+        anchors = [anchor | {"changes": excerpts.changes(index, anchor)} for anchor in record["anchors"]]
         return record | {"events": _timeline(states[record["id"]].log), "anchors": anchors}
 
     def style(record: Record) -> str:
@@ -40,31 +39,6 @@ def show(index: Index, prefixes: Sequence[str]) -> Answer:
         return "\n".join([render.whole(record), *diffs, *(f"  {event_line(event)}" for event in record["events"])])
 
     return answer(index, ids, style, annotate=details)
-
-
-def changes(index: Index, anchor: ResolvedAnchor) -> str:
-    """Return the diff of a drifted anchor."""
-    from sidegraph.index import resolving
-
-    if anchor["state"] != "drifted":
-        return ""
-    baselines = index.anchors.stored(anchor).baselines
-    resolution = Resolution("found", anchor["path"], anchor["symbol"], anchor["line"], anchor["end_line"])
-    return resolving.changes(index.tree, baselines[0], resolution, index.cache, _mask(index))
-
-
-def excerpt(index: Index, anchor: ResolvedAnchor, most: int = 30) -> str:
-    """Return the first lines of the code that an anchor is on."""
-    return code_at(index, targets.Target.of(anchor), most) if anchor["state"] in LIVE else ""
-
-
-def code_at(index: Index, target: targets.Target, most: int) -> str:
-    """Return the first lines of a target, or nothing if it does not lie in one file."""
-    if not target.anchor_kind.in_file:
-        return ""
-    lines = _mask(index)(index.tree.read(target.path) or b"").decode(errors="replace").split("\n")
-    span = lines[(target.line or 1) - 1 : target.end_line]
-    return "\n".join([line[:300].rstrip() for line in span[:most]] + (["…"] if len(span) > most else []))
 
 
 def log(index: Index, subject: str, budget: int | None = None) -> Answer:
@@ -124,15 +98,6 @@ def blame(index: Index, name: str) -> tuple[Answer, list[Span]]:
         Span(line=line or None, end_line=end_line or None, symbol=symbol or None, records=ids)
         for (line, end_line, symbol), ids in sorted(spans.items())
     ]
-
-
-def _mask(index: Index) -> Callable[[bytes], bytes]:
-    """Return what a whole file passes through before any of it is shown."""
-    if not index.is_public:
-        return bytes
-    from sidegraph.index.masking import masked_file
-
-    return masked_file
 
 
 def _of_id(index: Index, subject: str) -> tuple[list[str], list[str]] | None:

@@ -11,7 +11,7 @@ from sidegraph.model.anchor import Candidate
 from sidegraph.model.fields import TEXT_FIELDS, texts_of
 from sidegraph.model.records import Record
 from sidegraph.model.terms import WAITING
-from sidegraph.recall import commits, history
+from sidegraph.recall import commits, excerpts, history
 from sidegraph.recall.context import locate
 from sidegraph.rules.registry import describe
 from sidegraph.service import review
@@ -41,7 +41,7 @@ def whole(index: Index, sealed: review.Sealed, *, with_code: bool = True) -> Sho
             continue
         shown["candidates"] = [_candidate(index, each, anchor["candidates"]) for each in anchor["candidates"]]
         if number < _MOST_EXCERPTS or anchor.get("split"):
-            shown |= _coloured(anchor["path"], history.excerpt(index, anchor, _LINES))
+            shown |= _coloured(anchor["path"], excerpts.excerpt(index, anchor, _LINES))
         if anchor["changes"]:
             shown["diff_colours"] = diff_colours(anchor["path"], anchor["changes"])
     return _with_seal(sealed) | {
@@ -90,7 +90,7 @@ def code(index: Index, places: list[str]) -> Shown:
     """Return the code that a suggestion would be anchored to."""
     anchors = [
         {**target._asdict(), "state": "current", "candidates": [], "in_file": target.anchor_kind.in_file}
-        | _coloured(target.path, history.code_at(index, target, _LINES) if number < _MOST_EXCERPTS else "")
+        | _coloured(target.path, excerpts.code_at(index, target, _LINES) if number < _MOST_EXCERPTS else "")
         for number, target in enumerate(locate(index, places)[0])
     ]
     return {"anchors": anchors}
@@ -150,7 +150,7 @@ def _candidate(index: Index, candidate: Candidate, rivals: list[Candidate]) -> S
         f"{path}:{candidate['line']}" if overloaded and "lines" not in candidate else targets.candidate_label(candidate)
     )
     found = locate(index, [target])[0]
-    code = history.code_at(index, found[0], _CANDIDATE_LINES) if found else ""
+    code = excerpts.code_at(index, found[0], _CANDIDATE_LINES) if found else ""
     return {**candidate, "target": target, **_coloured(path, code)}
 
 

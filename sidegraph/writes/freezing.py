@@ -19,7 +19,7 @@ def freeze(index: Index, by: Actor, prefixes: Sequence[str], *, shrink: bool = F
     """Tolerate the rules' present violations. With `shrink`, only let go of what was fixed."""
     trust.require_person(by, "freeze violations")
     with write_lock(index):
-        found = [index.records.get(prefix) for prefix in prefixes]
+        found = index.records.get_each(prefixes)
         for record in found:
             if not record.get("rule"):
                 raise SidegraphError(f"{named(record)} carries no rule, so it has no violations to freeze.")

@@ -8,7 +8,7 @@ from sidegraph.index.reader import Index
 from sidegraph.model.records import Record
 from sidegraph.model.text import inline, listing
 from sidegraph.recall import render
-from sidegraph.recall.history import excerpt
+from sidegraph.recall.excerpts import excerpt
 from sidegraph.rules import proof, vetting
 from sidegraph.rules.result import Result
 from sidegraph.writes.similar import near_duplicates
