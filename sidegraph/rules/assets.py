@@ -5,7 +5,6 @@ import re
 from functools import lru_cache
 
 from sidegraph.graph.components import EXTENSIONS as COMPONENTS
-from sidegraph.patterns.source import decoded
 from sidegraph.rules.code import Codebase
 from sidegraph.rules.findings import ImportEdge
 
@@ -15,13 +14,13 @@ _STYLE = r"(?s)<style\b([^<>]*)>((?<=/>)|.*?(?=</style|\Z))"
 _STATEMENT = (
     r"(?m)/\*(?s:.*?)\*/|^[ \t]*//.*"
     r"|(?:@(?:import|use|forward|require|reference)|^[ \t]*#?(?:import|include)|(?:composes|@value)\b.*?\bfrom"
-    r"|load-css)\b((?:.*,[ \t]*\n)*[^;\n]*)"
+    r"|load-css)\b((?:.*,[ \t\r]*\n)*[^;\n]*)"
 )
 
 
 def asset_imports(code: Codebase, path: str) -> list[ImportEdge]:
     """Guess the files that an asset imports: those at its relative path, or else any whose path ends so."""
-    source = decoded(code.index.tree.read(path) or b"")
+    source = (code.index.tree.read(path) or b"").decode("utf-8-sig", errors="replace")
     if path.endswith(COMPONENTS):
         source = _styles(source)
     edges = []
