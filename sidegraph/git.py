@@ -4,7 +4,7 @@ import contextlib
 import os
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from sidegraph.errors import GitError
@@ -79,6 +79,12 @@ class Git:
         """Return contents by blob id or `commit:path`. What this clone lacks is left out."""
         with contextlib.closing(ObjectReader(self)) as reader:
             return {name: content for name in dict.fromkeys(names) if (content := reader.read(name)) is not None}
+
+    def ignored(self, paths: Collection[str]) -> set[str]:
+        """Return those of these paths that git ignores. It ignores none that it tracks."""
+        listing = encode("".join(f"{path}\0" for path in paths))
+        found = self.run("check-ignore", "-z", "--stdin", stdin=listing, check=False) if paths else b""
+        return set(decode(found).split("\0")[:-1])
 
     def other_work_trees(self) -> set[str]:
         """Return the real paths of the repository's other work trees."""

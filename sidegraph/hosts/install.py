@@ -173,12 +173,12 @@ def _keep_out_of_git(root: str, name: str) -> bool:
     git = Git(root)
     if os.path.realpath(Path(root, name)) != str(Path(os.path.realpath(root), name)) or git.text("ls-files", name):
         return False
-    if not git.text("check-ignore", name, check=False):
+    if not git.ignored([name]):
         exclude = Path(git.path("info/exclude"))
         exclude.parent.mkdir(exist_ok=True)
         with exclude.open("a", encoding="utf-8") as file:
             file.write(f"\n/{name}\n")
-    return bool(git.text("check-ignore", name, check=False))
+    return bool(git.ignored([name]))
 
 
 def _path_advice() -> list[Note]:

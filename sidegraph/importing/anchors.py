@@ -4,12 +4,13 @@ import os
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache, partial
 from urllib.parse import unquote
 
 from sidegraph.errors import NotFound
 from sidegraph.graph.facts import Symbol
+from sidegraph.graph.repository import grouped
 from sidegraph.importing.documents.adr import Adr
 from sidegraph.importing.documents.collection import Documents, Names
 from sidegraph.importing.documents.discovery import suffix_of
@@ -19,6 +20,7 @@ from sidegraph.index.kind_registry import kinds
 from sidegraph.index.reader import Index
 from sidegraph.index.targets import Target, innermost, split
 from sidegraph.model.anchor import Anchor
+from sidegraph.model.paths import ancestors
 from sidegraph.writes.anchoring import anchor_at, anchors_for
 
 Mention = tuple[str, str, str]
@@ -37,19 +39,26 @@ _TEST = re.compile(r"(?:^|[/_.])(?:tests?|spec|fixtures|mocks?)[/_.]")
 _UNSAFE = re.compile(r"^/|^[A-Za-z]:|(^|[/\\])(\.\.|\.git)([/\\]|$)|[\x00-\x1f]", re.I)
 
 
+class Paths:
+    """The files and folders of one version of the repository."""
+
+    def __init__(self, files: Collection[str]) -> None:
+        self.sizes = Counter(folder for path in files for folder in ancestors(path))
+        """How many files lie below each folder."""
+        self._by_name = grouped((posixpath.basename(path), path) for path in dict.fromkeys([*files, *self.sizes]))
+
+    def ending_with(self, tail: str) -> list[str]:
+        return [path for path in self._by_name.get(posixpath.basename(tail), ()) if f"/{path}".endswith(f"/{tail}")]
+
+
 class NamedCode:
     """Finds the files, folders and symbols that a text names. Only a unique match counts."""
 
     def __init__(self, index: Index) -> None:
-        tree = self._tree = index.tree
-        self._graph = index.current_graph()
-        self._sizes = Counter(path[: slash.start()] for path in tree.files for slash in re.finditer("/", path))
-        self._by_name: dict[str, list[str]] = defaultdict(list)
-        for path in (*tree.files, *self._sizes):
-            self._by_name[posixpath.basename(path)].append(path)
+        self._tree, self._graph, self._paths = index.tree, index.current_graph(), Paths(index.tree.files)
 
     def exists(self, path: str) -> bool:
-        return path in self._tree.files or path in self._sizes
+        return path in self._tree.files or path in self._paths.sizes
 
     def targets(self, source: str, found: list[Mention]) -> list[Target]:
         """Return what the mentions in the document at `source` name."""
@@ -68,15 +77,13 @@ class NamedCode:
             return ""
         if len(found) != 1 or suffix_of(path := found[0]) or source.startswith(f"{path}/"):
             return ""
-        narrow = 0 < self._sizes[path] <= _WIDEST_FOLDER and (
-            "/" in path or self._sizes[path] * 2 < len(self._tree.files)
-        )
-        return path if narrow or path in self._tree.files else ""
+        size = self._paths.sizes[path]
+        is_narrow = 0 < size <= _WIDEST_FOLDER and ("/" in path or size * 2 < len(self._tree.files))
+        return path if is_narrow or path in self._tree.files else ""
 
     def ending_with(self, tail: str) -> list[str]:
-        if self.exists(tail):
-            return [tail]
-        return [path for path in self._by_name.get(posixpath.basename(tail), ()) if path.endswith(f"/{tail}")]
+        """Return the path itself if it exists, and else the longer ones that end with it."""
+        return [tail] if self.exists(tail) else self._paths.ending_with(tail)
 
     def _symbol(self, code: str, files: set[str]) -> Target | None:
         """Return the one symbol of this name. A plain word counts only in a file that the document names too."""

@@ -25,7 +25,7 @@ from sidegraph.model.paths import STORE
 from sidegraph.model.records import Actor, Draft, Json, Record, title_of
 from sidegraph.model.state import RecordState
 from sidegraph.model.terms import OPEN
-from sidegraph.model.text import count, inline
+from sidegraph.model.text import count, inline, some_of
 from sidegraph.recall.render import source
 from sidegraph.writes.gate import write_lock
 from sidegraph.writes.propose import propose
@@ -190,6 +190,8 @@ def _line(record: Json, otherwise: str) -> str:
 def _remarks(sources: Sources, documents: Documents) -> list[str]:
     skipped = {path: reason for path, reason in documents.skipped.items() if path in sources.texts}
     remarks = _skips(skipped)
+    if ignored := [path for path in sources.ignored if path not in sources.texts and path not in sources.instructions]:
+        remarks.append(f"Skipped, as ignored by git: {some_of(ignored, 20, 200)}. Name a file to import it anyway.")
     for folder, files in groupby(sources.other_files, posixpath.dirname):
         names = inline(", ".join(map(posixpath.basename, files)))
         remarks.append(

@@ -2,16 +2,17 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 from sidegraph.errors import NotFound, SidegraphError
+from sidegraph.git import Git
 from sidegraph.importing import contracts
 from sidegraph.importing.documents.adr import digest, read_adrs
 from sidegraph.importing.documents.discovery import suffix_of
 from sidegraph.importing.documents.header import metadata_names, read_metadata
 from sidegraph.importing.pypi_store import is_pypi_store
-from sidegraph.model.paths import STORE
+from sidegraph.model.paths import STORE, ancestors
 from sidegraph.model.text import inline
 from sidegraph.store.files import read_bounded
 from sidegraph.store.outside_files import real_path
@@ -37,6 +38,8 @@ class Sources:
         self.stores: list[str] = []
         self.contracts: list[str] = []
         self.other_files: list[str] = []
+        self.ignored: list[str] = []
+        """The ignored documents that were not named. They stay out, since a record would publish their words."""
         self.unreadable: dict[str, str] = {}
 
     def add(self, given: str) -> None:
@@ -48,8 +51,8 @@ class Sources:
         if stores := [folder for folder in (full, full / STORE) if is_pypi_store(folder)]:
             self.stores.append(self._shown(stores[0]))
         if full.is_dir():
-            for file in () if full in stores else _files_under(full):
-                self._take(file)
+            if full not in stores:
+                self._take_folder(full)
         elif full.name in contracts.NAMES and full.is_relative_to(self._root) and full.exists():
             self.contracts.append(self._shown(full))
         elif full.exists():
@@ -85,6 +88,21 @@ class Sources:
         except SidegraphError:
             return {}
 
+    def _take_folder(self, top: Path) -> None:
+        """Take in all below a folder. What git ignores counts only if it ignores that very folder."""
+        git, start, ignored = Git(self._root), self._shown(top), set()
+        if top.is_relative_to(self._root) and (start == "." or not git.ignored([start])):
+            listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+            ignored = {path.rstrip("/") for path in git.fields(*listing, "--", f":(literal){start}")}
+        for folder, folders, files in os.walk(top):
+            folders[:] = sorted(name for name in folders if name not in _NEVER_ENTERED)
+            for file in (Path(folder, name) for name in sorted(files)):
+                path = self._shown(file)
+                if ignored.isdisjoint([path, *ancestors(path)]):
+                    self._take(file)
+                elif suffix_of(path) or self._is_instructions(path):
+                    self.ignored.append(path)
+
     def _take(self, file: Path) -> None:
         path = self._shown(file)
         if self._is_instructions(path):
@@ -118,9 +136,3 @@ def read_document(root: str, path: str) -> str:
     if "\n<<<<<<< " in f"\n{text}" and "\n>>>>>>> " in text and "```" not in text.partition("<<<<<<< ")[0][-200:]:
         raise SidegraphError("it holds merge conflict markers")
     return text
-
-
-def _files_under(top: Path) -> Iterator[Path]:
-    for folder, folders, files in os.walk(top):
-        folders[:] = sorted(name for name in folders if name not in _NEVER_ENTERED)
-        yield from (Path(folder, name) for name in sorted(files))

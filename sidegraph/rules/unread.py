@@ -6,7 +6,6 @@ from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-from sidegraph.git import decode, encode
 from sidegraph.graph.language import may_be_script
 from sidegraph.rules.assets import ASSETS
 from sidegraph.rules.code import Codebase
@@ -91,8 +90,7 @@ def _ignored(imports: RuleImports) -> list[str]:
             )
             if any(file.endswith(".go") or re.search(word, tree.read(path) or b"") for path in users):
                 used.append(file)
-    ignored = tree.git.run("check-ignore", "-z", "--stdin", stdin=encode("\0".join(used)), check=False) if used else b""
-    return sorted(filter(None, decode(ignored).split("\0")))
+    return sorted(tree.git.ignored(used))
 
 
 def _folders(importers: Iterable[str], imported: Iterable[str]) -> set[str]:

@@ -270,3 +270,16 @@ def test_what_a_record_has_no_room_for_is_said(shop):
     }
     cut, unanchored = answer["problems"]
     assert f"{TWO}, the record has room only for the start of: choice" in cut and "2 more places" in unanchored
+
+
+def test_what_git_ignores_is_imported_only_if_it_is_named(shop):
+    files = {
+        TWO: adr("Private"),
+        "docs/adr/CLAUDE.md": "- Never tell anyone.\n",
+        "docs/adr/mine/0003-x.md": adr("Mine"),
+    }
+    shop.commit({".gitignore": "0002-*\nCLAUDE.md\nmine/\n", ONE: adr("Retry"), **files})
+    answer = shop.json("import")
+    assert [record["title"] for record in answer["records"]] == ["Retry"]
+    assert all(path in answer["problems"][0] for path in files)
+    assert sorted(shop.titles("import", TWO, "docs/adr/mine")) == ["Mine", "Private"]

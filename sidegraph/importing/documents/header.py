@@ -53,7 +53,8 @@ def header_fields(page: Page, metadata: Mapping[str, object] | None = None) -> l
         known = any(role_of(field.label) == "status" for field in found) if at in outermost else False
         topic = known and not header and section.level > 2  # Deep in a design, "Status" is often part of an API.
         if (at in outermost and not topic and not _nested(page, at)) or (header and section.role in ("date", "title")):
-            own = [field for line in [section.heading] if (field := _labelled(line)).value and field.label]
+            heading = _labelled(section.heading)
+            own = [heading] if heading.label and heading.value else []
             found += own + _section_fields(section, alone=not own)
         elif is_link_label(label := label_of(section.heading)):
             found.append(Field(label, "\n".join(statements(section.prose))))
@@ -241,5 +242,5 @@ def read_metadata(text: str) -> dict[str, object]:
     return {
         key: value
         for key, value in entries.items()
-        if value and (role_of(label_of(key)) in ("status", "date", "title") or is_link_label(label_of(key)))
+        if value and (role_of(label_of(key)) in _SLOTS or is_link_label(label_of(key)))
     }

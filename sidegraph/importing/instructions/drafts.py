@@ -1,7 +1,6 @@
 """Turning instructions into drafts: one for each that is new, and a successor for each that was edited."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property, partial
@@ -69,9 +68,9 @@ class InstructionPlan:
             if parts := [f"{name} at {_ranges(lines[kind])}" for kind, name in _LEFT_OUT.items() if kind in lines]:
                 yield f"Left out of {inline(path, 200)}, by line: {'; '.join(parts)}."
         if self._records:
-            have = Counter(bool(body.get("when")) for _, body in self._records)
+            triggered = sum(bool(body.get("when")) for _, body in self._records)
             yield (
-                f"Of {count(len(self._records), 'instruction')}, {have[True] or 'none'} got a trigger, which stops an "
+                f"Of {count(len(self._records), 'instruction')}, {triggered or 'none'} got a trigger, which stops an "
                 "agent once you accept it. `sidegraph ratify` reviews them by section, and the skill "
                 "import-instructions has your agent draft more triggers."
             )

@@ -3,16 +3,15 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from sidegraph.graph.extract import extract, language_of
-from sidegraph.importing.anchors import mentions
+from sidegraph.importing.anchors import Paths, mentions
 from sidegraph.importing.instructions.reading import Reading
 from sidegraph.index.graph import Graph
 from sidegraph.index.reader import Index
 from sidegraph.model.anchor import Anchor
-from sidegraph.model.paths import ancestors
 
 _PATH = re.compile(r"(?:\./)?([\w.@-]*\w[/.][\w./@\[\]-]*)(?:::.*|[:#]L?\d.*|(?<=/)\*.*)?")
 _SYMBOL = re.compile(r"(?:\S+::)?((?:\w+\.)*\w*(?:[a-z]_|[a-z][A-Z]|\.|\w(?=\w*\())\w*)(?:\(.*\))?")
@@ -35,33 +34,21 @@ def gone(index: Index, reading: Reading) -> Iterator[Gone]:
     """Yield each such mention. Maps and command lists count too, since they mislead an agent just as much."""
     written: dict[str, list[Mention]] = defaultdict(list)
     commits = {path: _commits_by_line(index, path) for path in reading.paths if not path.startswith("../")}
-    today, graph = _Names(index.tree.files), index.current_graph()
+    today, graph = Paths(index.tree.files), index.current_graph()
     for mention in _mentions(reading):
-        if _is_missing(mention, today, graph) and (
-            commit := commits.get(mention.path, {}).get(mention.line, index.tree.head)
-        ):
-            written[commit].append(mention)
+        if _is_missing(mention, today, graph):
+            written[commits.get(mention.path, {}).get(mention.line, index.tree.head)].append(mention)
     for commit, found in written.items():
         yield from _at_commit(index, commit, found, today)
 
 
-class _Names:
-    """The files and folders of one version of the repository, by their last name."""
-
-    def __init__(self, files: Collection[str]) -> None:
-        self._by_name: dict[str, list[str]] = defaultdict(list)
-        for path in {*files, *(folder for file in files for folder in ancestors(file))}:
-            self._by_name[posixpath.basename(path)].append(path)
-
-    def find(self, mention: Mention) -> list[str]:
-        """Return the paths that a mention may mean. One from its own folder, or from the root, goes first."""
-        if not (written := _PATH.fullmatch(mention.text)):
-            return []
-        tail = written[1].rstrip("/.")
-        found = [path for path in self._by_name.get(posixpath.basename(tail), ()) if f"/{path}".endswith(f"/{tail}")]
-        return [
-            path for path in found if path in (tail, posixpath.join(posixpath.dirname(mention.path), tail))
-        ] or found
+def _meant(mention: Mention, paths: Paths) -> list[str]:
+    """Return the paths that a mention may mean. One from its own folder, or from the root, goes first."""
+    if not (written := _PATH.fullmatch(mention.text)):
+        return []
+    tail = written[1].rstrip("/.")
+    found, near = paths.ending_with(tail), (tail, posixpath.join(posixpath.dirname(mention.path), tail))
+    return [path for path in found if path in near] or found
 
 
 def _mentions(reading: Reading) -> Iterator[Mention]:
@@ -80,12 +67,12 @@ def _commits_by_line(index: Index, path: str) -> dict[int, str]:
     return {int(line): commit for commit, line in found if commit.strip("0")}
 
 
-def _at_commit(index: Index, commit: str, found: list[Mention], today: _Names) -> Iterator[Gone]:
+def _at_commit(index: Index, commit: str, found: list[Mention], today: Paths) -> Iterator[Gone]:
     entries = (entry.split(maxsplit=3) for entry in index.workspace.git.fields("ls-tree", "-r", "-z", commit))
     files = {path: blob for _, kind, blob, path in entries if kind == "blob"}
-    names, symbols = _Names(files), {}
+    then, symbols = Paths(files), {}
     for mention in found:
-        if len(paths := names.find(mention)) == 1 and not today.find(mention):
+        if len(paths := _meant(mention, then)) == 1 and not _meant(mention, today):
             anchor = Anchor(kind="file" if paths[0] in files else "folder", path=paths[0], commit=commit)
             yield Gone(mention, anchor | {"blob": files[paths[0]]} if paths[0] in files else anchor)
         elif symbol := _SYMBOL.fullmatch(mention.text):
@@ -105,13 +92,13 @@ def _at_commit(index: Index, commit: str, found: list[Mention], today: _Names) -
             yield Gone(mention, defined[0])
 
 
-def _is_missing(mention: Mention, today: _Names, graph: Graph) -> bool:
+def _is_missing(mention: Mention, today: Paths, graph: Graph) -> bool:
     """Tell whether a mention looks like a path or a symbol, and names none of today."""
     if not (written := _SYMBOL.fullmatch(mention.text)):
-        return bool(_PATH.fullmatch(mention.text)) and not today.find(mention)
+        return bool(_PATH.fullmatch(mention.text)) and not _meant(mention, today)
     namesakes = graph.named(written[1].rpartition(".")[2])
     is_defined = any(_is_named(path, symbol.name, written[1]) for path, symbol in namesakes)
-    return not is_defined and ("::" in mention.text or not today.find(mention))
+    return not is_defined and ("::" in mention.text or not _meant(mention, today))
 
 
 def _is_named(path: str, symbol: str, name: str) -> bool:

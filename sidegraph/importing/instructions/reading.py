@@ -47,7 +47,7 @@ def read_files(index: Index, paths: Sequence[str]) -> Reading:
             path = os.path.relpath(real_path(root, os.path.join(root, named)), root).replace(os.sep, "/")
             if path in reading.paths:
                 continue
-            if path != named and index.workspace.git.text("check-ignore", "--", path, check=False):
+            if path != named and index.workspace.git.ignored([path]):
                 raise SidegraphError("it links to a file that git ignores, whose words a record would publish")
             text = re.sub(r"\r\n?", "\n", read_document(root, path))
             passages, includes = _parsed(text)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from sidegraph.errors import SidegraphError
-from sidegraph.git import Git, encode
+from sidegraph.git import Git
 from sidegraph.index import included, stamps
 from sidegraph.index.files import Files
 from sidegraph.index.stamps import CheckoutWatch
@@ -137,7 +137,8 @@ def some_files(storage: Storage, asked: Collection[str]) -> None:
         known = [path for path in changed if path in before.files]
         blobs = blob_ids(storage.workspace.git, known)
         edited = {path for path in known if blobs.get(path) != before.files[path]}
-        if len(blobs) < len(known) or not _ignored(storage, [path for path in changed if path not in before.files]):
+        unknown = {path for path in changed if path not in before.files}
+        if len(blobs) < len(known) or storage.workspace.git.ignored(unknown) != unknown:
             return False
         storage.seen = before._replace(files={**before.files, **blobs}, dirty=before.dirty | edited)
         found = following.found_in(storage, edited)
@@ -195,12 +196,6 @@ def _left_out(git: Git) -> str:
     if any(entry.startswith("S") for entry in git.fields("ls-files", "-t", "-z", "--", STORE)):
         return f"This sparse checkout leaves out the records in {STORE}/. Run `git sparse-checkout add {STORE}`."
     return ""
-
-
-def _ignored(storage: Storage, paths: list[str]) -> bool:
-    listing = encode("".join(f"{path}\0" for path in paths))
-    ignored = storage.workspace.git.run("check-ignore", "-z", "--stdin", stdin=listing, check=False) if paths else b""
-    return ignored.count(0) == len(paths)
 
 
 def _head_files(git: Git) -> list[str]:
