@@ -1,7 +1,7 @@
 """The files that a shell line or a whole conversation has changed, with their text before and after."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 from sidegraph.git import Git
 from sidegraph.hosts import journal
@@ -13,6 +13,8 @@ from sidegraph.worktree import CODE, read_file
 
 _MOST_FILES = 2000
 _MOST_BYTES = 16 << 20
+_MADE_HERE = r"^(commit|cherry-pick|revert|am|rebase \(continue\))"
+"""How the reflog names a commit that was made in this work tree, unlike one that a pull brought."""
 
 
 def shell_paths(agent: Agent) -> list[str]:
@@ -38,8 +40,8 @@ def of_conversation(workspace: Workspace) -> dict[str, str]:
         return {}
     first, spans, named = calls.entries[0], calls.spans(), calls.paths
     committed = workspace.git.fields(
-        *("log", "--no-merges", "--no-renames", "--format=", "--name-only", "-z", f"--since=@{int(first.at)} +0000"),
-        *(f"{first.head}..HEAD", *CODE),
+        *("log", "--walk-reflogs", "--extended-regexp", f"--grep-reflog={_MADE_HERE}", "--no-merges", "--no-renames"),
+        *("--format=", "--name-only", "-z", f"--since=@{int(first.at)} +0000", "HEAD", *CODE),
         check=False,
     )
     bases = dict.fromkeys(_uncommitted(workspace.git), "HEAD") | dict.fromkeys(committed, first.head)
@@ -59,11 +61,6 @@ def since(workspace: Workspace, bases: Mapping[str, str], kept: Mapping[str, str
 def text_of(workspace: Workspace, path: str) -> str:
     """Return a file's text, which is empty for one that is missing or huge."""
     return _decoded(read_file(workspace.root, path, _MOST_BYTES) or b"")
-
-
-def ignored(git: Git, paths: Collection[str]) -> set[str]:
-    listing = "".join(f"{path}\0" for path in paths).encode()
-    return set(git.run("check-ignore", "--stdin", "-z", stdin=listing, check=False).decode().split("\0")[:-1])
 
 
 def _decoded(content: bytes) -> str:

@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from sidegraph.hosts.agent import KNOWN, SHOWN, Agent
-from sidegraph.hosts.edits import ignored
 from sidegraph.index import usage
 from sidegraph.model.anchor import LIVE, ResolvedAnchor
 from sidegraph.model.records import Record
@@ -66,7 +65,7 @@ def set_off(agent: Agent, action: Action, ids: Sequence[str]) -> list[Fired]:
         for firing in (trigger.fires(action) if trigger.source != "edits" or time.monotonic() < deadline else [_LATE])
     ]
     paths = {each.firing.path for each in found} - {""}
-    skipped = ignored(agent.index.workspace.git, paths) if paths else set()
+    skipped = agent.index.workspace.git.ignored(paths)
     return [each for each in found if each.firing.path not in skipped]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from sidegraph.hosts.agent import KNOWN, Agent
-from sidegraph.hosts.targets import entered, file_lines, overlap
+from sidegraph.hosts.targets import entered, file_lines, is_folder, overlap
 from sidegraph.hosts.touch import Locate, Rewrite, Touch
 from sidegraph.index import usage
 from sidegraph.index.anchors import Placed
@@ -34,7 +34,7 @@ def denial(agent: Agent, taken: int = 0) -> str:
     """
     index = agent.index
     edits = [touch for touch in agent.touches if touch.edits]
-    index.look_at([touch.path for touch in edits if not os.path.isdir(os.path.join(index.workspace.root, touch.path))])
+    index.look_at([touch.path for touch in edits if not is_folder(index, touch.path)])
     if not (index.config["edit_guard"] and agent.remembers):
         return ""
     known = agent.marked(KNOWN)
@@ -61,7 +61,7 @@ def denial(agent: Agent, taken: int = 0) -> str:
             agent.count_part(hit.id)
             break
         finished.append(hit.id)
-    if not given:
+    if not given and len(finished) == len(hits):
         return ""
     agent.learn(finished)
     text = "\n".join(given)
@@ -71,7 +71,8 @@ def denial(agent: Agent, taken: int = 0) -> str:
 
 def _parts(record: Record) -> list[str]:
     """Return a record's text, uncut, in parts that each fit one denial."""
-    text = summary if "…" not in (summary := render.summary(record)) else render.whole(record)
+    summary = render.summary(record)
+    text = render.whole(record) if "…" in summary else summary
     parts: list[str] = []
     while text:
         opening = f"- {record['kind']} {record['id'][:8]}, continued:\n  │ " if parts else ""
@@ -161,7 +162,6 @@ def _changed(index: Index, path: str, guards: list[Placed], locate: Locate, rewr
                 continue  # It may share its line with the key that is edited.
             earlier = others[0] if others else blob or ""
             extents = present.extents(guard.symbol or "", indexed, earlier, is_ambiguous=guard.state == "ambiguous")
-        is_whole_file = guard.kind == "file"
-        if is_whole_file or any(overlap(spans, *extent) for extent in extents):
+        if guard.kind == "file" or any(overlap(spans, *extent) for extent in extents):
             found.append(guard)
     return found

@@ -71,17 +71,16 @@ def _new_context(agent: Agent) -> Reply:
 def _before_tool(agent: Agent) -> Reply:
     if (reply := guard(agent)).kind == "deny":
         return reply
-    agent.count_edits(_edited(agent))
-    _note_call(agent)
+    paths = _note_call(agent)
     briefing = _start(agent) if agent.marked(UNBRIEFED) else Reply()
     pushed = Reply()
     if agent.touches:
         pushed = _push(agent, "tool", touched_targets(agent.index, agent.touches), entered(agent))
-    return Reply("context", _joined(briefing.text, reply.text, _relapse(agent), pushed.text))
+    return Reply("context", _joined(briefing.text, reply.text, _relapse(agent, paths), pushed.text))
 
 
-def _relapse(agent: Agent) -> str:
-    if not (paths := _edited(agent)):
+def _relapse(agent: Agent, paths: list[str]) -> str:
+    if not paths:
         return ""
     from sidegraph.hosts.relapses import warning
 
@@ -101,13 +100,15 @@ def guard(agent: Agent) -> Reply:
 
 
 def _triggered(agent: Agent, *, edits: bool) -> Reply:
+    """Return what the triggers say ahead of a call. Nothing of theirs is loaded unless a cue is met."""
     ids, planned = agent.cues.met("commands", agent.event.shell_line), []
-    if edits := edits and bool(agent.cues.by_source.get("edits")):
+    is_watched_edit = edits and agent.cues.by_source.get("edits")
+    if is_watched_edit:
         from sidegraph.hosts import foresight
 
         planned = foresight.ahead(agent)
         ids += foresight.cued(agent, planned)
-    is_shell_edit = edits and agent.event.shell_line
+    is_shell_edit = is_watched_edit and agent.event.shell_line
     if not (ids or is_shell_edit):
         return Reply()
     from sidegraph.hosts import moments
@@ -118,9 +119,7 @@ def _triggered(agent: Agent, *, edits: bool) -> Reply:
 
 
 def _after_tool(agent: Agent) -> Reply:
-    paths, said = _edited(agent), []
-    agent.count_edits(paths)
-    _note_call(agent)
+    paths, said = _note_call(agent), []
     if line := agent.event.shell_line:
         cues = agent.cues
         if waiting := [record for record in cues.met("commands", line) if record in cues.at_stop]:
@@ -138,17 +137,16 @@ def _after_tool(agent: Agent) -> Reply:
     return Reply("context", _joined(*said))
 
 
-def _edited(agent: Agent) -> list[str]:
-    paths = dict.fromkeys(touch.path for touch in agent.touches if touch.edits)
-    return [path for path in paths if not is_folder(agent.index, path)]
-
-
-def _note_call(agent: Agent) -> None:
-    paths = _edited(agent)
+def _note_call(agent: Agent) -> list[str]:
+    """Write down that a call starts or has ended, and return the files that it edits."""
+    edited = dict.fromkeys(touch.path for touch in agent.touches if touch.edits)
+    paths = [path for path in edited if not is_folder(agent.index, path)]
+    agent.count_edits(paths)
     if (paths or agent.event.shell_line) and agent.cues.follow_changes:
         from sidegraph.hosts import journal
 
         journal.note(agent.index.workspace, agent.event, paths)
+    return paths
 
 
 def _joined(*texts: str) -> str:

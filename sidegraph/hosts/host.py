@@ -59,7 +59,7 @@ class Reply(NamedTuple):
 class HookProtocol(NamedTuple):
     parse: Callable[[Payload], Event]
     touches: Callable[[Payload, str], list[Touch]]
-    """It takes a tool call and its current folder, and returns what the call touches, with full paths."""
+    """It takes a call of any tool but the shell, and its folder, and returns what that touches, with full paths."""
     encode: Callable[[Payload, Reply], Payload]
     guest: Callable[[Payload], str] = lambda payload: ""
     """It names the host that sent a payload, if that is another one which loads this host's settings."""

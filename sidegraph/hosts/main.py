@@ -38,7 +38,12 @@ def respond(raw: bytes, registration: str) -> str:
         event = protocol.parse(payload)
         folder, name = event.cwd, event.name
         arrivals.note(host, folder)
-        touches = protocol.touches(payload, folder)
+        if event.shell_line:
+            from sidegraph.hosts.shell.reader import read_shell
+
+            touches = read_shell(event.shell_line, folder)
+        else:
+            touches = protocol.touches(payload, folder)
         reply = _reply(event, touches, registration, zlib.crc32(raw))
         if event.postpones:
             from sidegraph.hosts.postponed import in_time

@@ -36,7 +36,9 @@ def before(agent: Agent, planned: Sequence[Edit], ids: Sequence[str]) -> Reply:
 
 def after(agent: Agent) -> str:
     """Return the records for what a call has printed, or has written unseen."""
-    written = _written(agent) if agent.cues.by_source.get("edits") else []
+    written = []
+    if agent.cues.by_source.get("edits"):
+        written = edits.behind(agent, agent.kept_texts(f"call {agent.event.call}"))
     ids = [*agent.cues.met("output", agent.event.output), *cued(agent, written)]
     fired = set_off(agent, Action(written, output=agent.event.output), ids)
     _count_overrides(agent, fired)
@@ -60,11 +62,6 @@ def keep_texts(agent: Agent) -> None:
     texts = {path: edits.text_of(agent.index.workspace, path) for path in edits.shell_paths(agent)}
     kept = {path: text if agent.cues.met("edits", text) else "" for path, text in texts.items()}
     agent.keep_texts(f"call {agent.event.call}", kept, _CALL_SECONDS)
-
-
-def _written(agent: Agent) -> list[Edit]:
-    """Return what a shell line has really written."""
-    return edits.behind(agent, agent.kept_texts(f"call {agent.event.call}"))
 
 
 def _is_here(agent: Agent, folder: str) -> bool:

@@ -36,10 +36,11 @@ _PROGRAMS = {"docker-compose": ["docker", "compose"], "py.test": ["pytest"], "gr
 # Other spellings of a word or an option, by the words that lead the command.
 _SYNONYMS = {
     "rm": {"-R": "-r", "--recursive": "-r", "--force": "-f"},
-    "git push": {"-f": "--force", "-d": "--delete"},
+    "git push": {"-f": "--force", "-d": "--delete", "-n": "--dry-run"},
     "git commit": {"-n": "--no-verify", "-a": "--all", "-m": "--message", "-s": "--signoff"},
-    "git add": {"-A": "--all", "-f": "--force"},
-    "git clean": {"-f": "--force"},
+    "git add": {"-A": "--all", "-f": "--force", "-n": "--dry-run"},
+    "git clean": {"-f": "--force", "-n": "--dry-run"},
+    "make": {"-n": "--dry-run"},
     "git checkout": {"-f": "--force"},
     "git rebase": {"-i": "--interactive"},
     "docker compose": {"-v": "--volumes"},
@@ -181,8 +182,9 @@ def _wrapped(words: list[str]) -> list[str]:
     if not size:
         return []
     valued, rest = _WRAPPERS[" ".join(words[:size])].split(), words[size:]
+    stops = ("-c", "-n") if words[0] in ("bash", "sh", "zsh") else ("-c", "-e", "-n")
     while rest and rest[0].startswith("-"):
-        if rest[0] in ("-c", "-e", "-n") and rest[0] not in valued and words[0] not in ("sudo", "doas"):
+        if rest[0] in stops and rest[0] not in valued and words[0] not in ("sudo", "doas"):
             return []  # What follows is a script's text, or is only checked.
         rest = rest[2 if rest[0] in valued else 1 :]
     if words[0] in ("pnpm", "yarn") and rest[:1] in (["exec"], ["dlx"]):

@@ -135,6 +135,13 @@ def test_a_record_too_long_for_one_denial_comes_in_parts(chat):
     assert set(words) <= set(" ".join(denials(chat, old="credit")).split())
 
 
+def test_a_long_record_holds_an_edit_back_when_a_trigger_has_taken_its_room(chat):
+    chat.repo.add("Long", f"{PAY}::refund", kind="gotcha", choice="word " * 3000)
+    chat.repo.add("Informs", kind="adr", when=[{"writes": "repay", "language": "text"}])
+    first, second = (denial(chat.edit(PAY, "credit", "repay")) for _ in range(2))
+    assert titles(first) == ["Informs"] and titles(second) == ["Long"]
+
+
 @pytest.mark.parametrize("field", ["choice", "rejected"])
 @pytest.mark.parametrize("route", ["read", "prompt", "brief", "tool"])
 def test_a_record_that_was_cut_short_still_guards(chat, route, field):

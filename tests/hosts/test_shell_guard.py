@@ -145,6 +145,8 @@ git diff other; git log -p shop; git show other:shop/pay.py; git stash list; git
 git commit -m "rm -r shop"; echo 'rm -r shop $(rm -r shop)'
 python3 -c "print(open('shop/pay.py').read())"
 vim -es -c '1p' -c q shop/pay.py; awk 1 shop/pay.py; perl -ne print shop/pay.py
+ruby -rminitest/autorun shop/pay.py; perl tool.pl -input shop/pay.py
+command -v patch; command -V rm shop/pay.py; patch --version; git am --resolved
 """.splitlines()
 HARMLESS.append("git commit -m \"$(cat <<'EOF'\nDon't (ever) say \"\nrm -r shop\nEOF\n)\"")
 
@@ -186,7 +188,7 @@ def test_discarding_work_is_stopped_only_if_it_is_in_guarded_code(shop):
     lines = ["git checkout .", "git checkout -- shop/pay.py", "git restore shop", "git reset --hard", "git stash -u"]
     lines += ["git checkout -f other", "git restore $(git diff --name-only)", "git diff | git apply -R"]
     shop.write({PAY: SHOP[PAY].replace("debit", "draw")})
-    assert stopped(shop, lines) == lines
+    assert stopped(shop, [*lines, "git switch -c shop"]) == lines
     shop.git("stash")
     assert stopped(shop, ["git stash pop", "git stash drop"]) == ["git stash pop"]
     shop.write({PAY: SHOP[PAY].replace("credit", "repay")})
@@ -222,3 +224,9 @@ def test_a_command_on_the_whole_work_tree_that_reaches_the_store_is_held_back_on
 def test_a_folder_beside_the_work_tree_is_not_taken_for_one_inside(shop):
     beside, inside = f"rm -r '{shop.path}shop'", f"rm -r '{shop.path}/shop'"
     assert stopped(shop, [beside, inside]) == [inside]
+
+
+def test_temporary_files_and_comparisons_are_no_new_files_in_a_guarded_folder(shop):
+    shop.add("Charges", "shop", kind="constraint")
+    lines = ["cd $(mktemp -d) && ls > a.py", 'ls > "$TMPDIR/log"', "(( n > 5 )) && echo $((n>6))", "ls > a.py"]
+    assert stopped(shop, [f"cd shop; {line}" for line in lines]) == ["cd shop; ls > a.py"]

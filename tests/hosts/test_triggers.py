@@ -400,3 +400,15 @@ def test_the_successor_of_a_pattern_rule_speaks_when_that_did_and_nowhere_else(s
     new = shop.propose({"kind": "gotcha", "title": "Softer", "choice": "Mind it.", "supersedes": [old]})["records"][0]
     assert not new["repo_wide"] and write(chat, "elsewhere.py") == {}
     assert "Softer" in denial(write(chat, "shop/clock.py"))
+
+
+def test_a_pulled_commit_is_not_the_agents_change(shop, tmp_path):
+    shop.add("Generate", when=[GENERATE])
+    shop.commit()
+    chat = Conversation(shop.clone(tmp_path / "clone"))
+    run(chat, "git status")
+    shop.commit({"theirs.proto": "new"})
+    run(chat, "git pull -q")
+    assert stop(chat) == ""
+    run(chat, "echo new > mine.proto && git add mine.proto && git commit -qm Mine")
+    assert re.findall(r"\w+\.proto:", stop(chat)) == ["mine.proto:"]

@@ -1,8 +1,9 @@
 """The hook protocol that began with Claude Code. Codex voids an answer that has any other key than these."""
 
 import os
+from collections.abc import Mapping
 
-from sidegraph.hosts.adapters._tools import arguments, patch, result_text, shell, shell_line, with_longer_task
+from sidegraph.hosts.adapters._tools import arguments, patch, result_text, shell_line, with_longer_task
 from sidegraph.hosts.host import Event, EventKind, Payload, Reply, readable_output, text_field
 from sidegraph.hosts.touch import Touch
 
@@ -18,16 +19,22 @@ _KINDS: dict[str, EventKind] = {
 _SHELLS = ("Bash", "PowerShell")
 
 
-def parse(payload: Payload) -> Event:
+def basic_event(payload: Payload, kinds: Mapping[str, EventKind]) -> Event:
+    """Return the event that the common fields give. `kinds` has the kind for each of the host's names."""
     if not isinstance(name := payload.get("hook_event_name"), str):
         raise ValueError("The host's event has no hook_event_name.")
-    fields = ("cwd", "session_id", "agent_id", "tool_use_id", "prompt", "tool_name")
-    cwd, session, subagent, call, prompt, tool = (text_field(payload, field) for field in fields)
-    event = Event(_KINDS.get(name, "other"), name, os.path.abspath(cwd), session, subagent, call, prompt)
+    fields = ("cwd", "session_id", "agent_id", "tool_use_id", "prompt")
+    cwd, session, subagent, call, prompt = (text_field(payload, field) for field in fields)
+    event = Event(kinds.get(name, "other"), name, os.path.abspath(cwd), session, subagent, call, prompt)
     if event.kind == "start" and payload.get("source") == "resume":
         return event._replace(kind="resume")
     if event.kind == "stop" and payload.get("stop_hook_active"):
         return event._replace(kind="other")
+    return event
+
+
+def parse(payload: Payload) -> Event:
+    event, tool = basic_event(payload, _KINDS), text_field(payload, "tool_name")
     if tool in _SHELLS:
         return event._replace(shell_line=_line(payload), output=_output(payload))
     if event.kind == "after_tool" and "sidegraph__" in tool:
@@ -38,12 +45,8 @@ def parse(payload: Payload) -> Event:
 
 
 def touches(payload: Payload, cwd: str) -> list[Touch]:
-    tool, command = payload.get("tool_name"), text_field(arguments(payload), "command")
-    if tool in _SHELLS:
-        return shell(_line(payload), cwd)
-    if tool == "apply_patch":
-        return patch(command, cwd)
-    return []
+    is_patch = payload.get("tool_name") == "apply_patch"
+    return patch(text_field(arguments(payload), "command"), cwd) if is_patch else []
 
 
 def encode(payload: Payload, reply: Reply) -> Payload:

@@ -104,12 +104,6 @@ def shell_line(given: Payload, *, is_powershell: bool | None = None) -> str:
     return text_field(given, "command")
 
 
-def shell(command: str, cwd: str) -> list[Touch]:
-    from sidegraph.hosts.shell.reader import read_shell
-
-    return read_shell(command, cwd)
-
-
 def patch(text: str, cwd: str) -> list[Touch]:
     from sidegraph.hosts.patch import read_patch
 

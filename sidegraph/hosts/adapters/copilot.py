@@ -47,8 +47,6 @@ def _result(payload: Payload) -> str:
 
 def _touches(payload: Payload, cwd: str) -> list[Touch]:
     tool, given = text_field(payload, "tool_name"), _tools.arguments(payload)
-    if tool in _SHELLS:
-        return _tools.shell(_tools.shell_line(given), cwd)
     if tool == "Grep":
         paths = given.get("paths") or given.get("path") or ""
         paths = paths if isinstance(paths, list) else [paths]

@@ -60,8 +60,6 @@ def _touches(payload: Payload, cwd: str) -> list[Touch]:
             return [_tools.replace_loosely(path, old, new, every=bool(given.get("replace_all")))]
         case "Write" | "Delete":
             return [Touch(path, True)]
-        case "Shell":
-            return _tools.shell(_tools.shell_line(given), cwd)
     return []
 
 

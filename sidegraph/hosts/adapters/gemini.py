@@ -3,7 +3,7 @@
 import os
 import re
 
-from sidegraph.hosts.adapters import _tools
+from sidegraph.hosts.adapters import _claude_style, _tools
 from sidegraph.hosts.host import Event, EventKind, HookProtocol, Host, Payload, Reply, SettingsFile, text_field
 from sidegraph.hosts.touch import Touch
 
@@ -19,21 +19,14 @@ _KEPT_BYTES = 200_000  # About the latest 50,000 tokens, which Gemini CLI neithe
 
 
 def _parse(payload: Payload) -> Event:
-    name, cwd, session, tool = (
-        text_field(payload, key) for key in ("hook_event_name", "cwd", "session_id", "tool_name")
-    )
-    event = Event(_KINDS.get(name, "other"), name, os.path.abspath(cwd), session, call=_tools.call_id(payload))
+    event = _claude_style.basic_event(payload, _KINDS)._replace(call=_tools.call_id(payload))
     if os.path.isfile(transcript := text_field(payload, "transcript_path")):
         event = event._replace(stretch=os.path.getsize(transcript) // _KEPT_BYTES)
-    given, response = _tools.arguments(payload), payload.get("tool_response")
-    if event.kind == "start" and payload.get("source") == "resume":
-        return event._replace(kind="resume")
+    tool, given, response = text_field(payload, "tool_name"), _tools.arguments(payload), payload.get("tool_response")
     if event.kind == "prompt":  # It may hold the start hook's text, or be the stop hook's.
-        prompt = re.sub(r"<hook_context>[^<]*</hook_context>", "", text_field(payload, "prompt"))
+        prompt = re.sub(r"<hook_context>[^<]*</hook_context>", "", event.text)
         return event._replace(text="" if prompt.startswith("Sidegraph: before you stop") else prompt)
-    if event.kind == "stop" and payload.get("stop_hook_active"):
-        return event._replace(kind="other")
-    if name == "PreCompress" and payload.get("trigger") == "manual":  # The automatic one comes on every turn.
+    if event.name == "PreCompress" and payload.get("trigger") == "manual":  # The automatic one comes on every turn.
         return event._replace(kind="new_context")
     if tool == "invoke_agent":
         return event._replace(kind="new_context", text="" if response else text_field(given, "prompt"))
@@ -58,8 +51,6 @@ def _touches(payload: Payload, cwd: str) -> list[Touch]:
         case "replace":
             old, new = text_field(given, "old_string"), text_field(given, "new_string")
             return [_tools.replace_loosely(path, old, new, every=bool(given.get("allow_multiple")))]
-        case "run_shell_command":
-            return _tools.shell(_tools.shell_line(given), cwd)
     return []
 
 

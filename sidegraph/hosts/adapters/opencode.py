@@ -1,8 +1,6 @@
 """OpenCode. It runs no commands as hooks, so the plugin `plugin/hooks/opencode.js` passes its events on."""
 
-import os
-
-from sidegraph.hosts.adapters import _tools
+from sidegraph.hosts.adapters import _claude_style, _tools
 from sidegraph.hosts.host import Event, EventKind, HookProtocol, Host, Payload, Reply, SettingsFile, text_field
 from sidegraph.hosts.touch import Touch
 
@@ -19,11 +17,9 @@ _MCP_PREFIX = "sidegraph_"
 
 
 def _parse(payload: Payload) -> Event:
-    fields = ("hook_event_name", "cwd", "session_id", "agent_id", "tool_use_id", "prompt", "tool_name")
-    name, cwd, session, subagent, call, prompt, tool = (text_field(payload, field) for field in fields)
-    event = Event(_KINDS.get(name, "other"), name, os.path.abspath(cwd), session, subagent, call, prompt)
+    event, tool = _claude_style.basic_event(payload, _KINDS), text_field(payload, "tool_name")
     given, result = _tools.arguments(payload), _tools.result_text(payload.get("tool_response"))
-    if name == "session.created" and subagent:
+    if event.name == "session.created" and event.subagent:
         return event._replace(kind="subagent_start")
     if event.kind == "after_tool" and tool.startswith(_MCP_PREFIX):
         return event._replace(kind="after_mcp", text=result, mcp_tool=tool.removeprefix(_MCP_PREFIX))
@@ -47,8 +43,6 @@ def _touches(payload: Payload, cwd: str) -> list[Touch]:
             return [_tools.replace_loosely(path, old, new, every=bool(given.get("replaceAll")))]
         case "apply_patch":
             return _tools.patch(text_field(given, "patchText"), cwd)
-        case "bash":
-            return _tools.shell(_tools.shell_line(given), cwd)
     return []
 
 

@@ -85,7 +85,7 @@ def _clean(call: Invocation) -> list[Touch]:
 def _checkout(call: Invocation) -> list[Touch]:
     options, operands = call.parse("b B orphan")
     revisions, paths = _revisions_and_paths(call, operands)
-    if not paths:
+    if not paths or call.program == "switch":
         return _restored(call, [_TOP], "HEAD") if options.values("f", "force", "discard-changes") else []
     return _restored(call, paths, revisions[0] if revisions else _side(options, _INDEX))
 

@@ -23,6 +23,8 @@ def printed(call: Invocation, piped: list[str] | None) -> list[str] | None:
         return words[1:] if call.program == "printf" and len(words) > 1 else words
     if call.program == "pwd":
         return [call.folder]
+    if call.program == "mktemp":
+        return call.parse("p t")[1] or ["/tmp/tmp.XXXXXXXXXX"]
     if call.program == "cat" and (text := "\n".join(map(call.read, call.parse()[1] or [STDIN]))).strip():
         return text.split()
     if call.program == "find":

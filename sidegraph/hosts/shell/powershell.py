@@ -3,7 +3,6 @@
 import re
 import shlex
 from collections.abc import Iterator
-from functools import lru_cache
 
 from sidegraph.hosts.shell import cmdlets
 from sidegraph.hosts.shell.cmdlets import UNKNOWN, Call, Cmdlet, Effect, Value
@@ -18,7 +17,6 @@ _ASSIGNED = r"""(?:\[.*\])?\$([^.\[]+)(?:[.\[]['"]?(\w+).*)?"""
 _FALSE = Value(("False",))
 
 
-@lru_cache(maxsize=1)  # An event and its touches are read from the same line.
 def as_posix(line: str) -> str:
     """Return a POSIX line that reads, edits and runs what a PowerShell line does. Every branch counts as taken."""
     script = _Script()

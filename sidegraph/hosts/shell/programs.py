@@ -22,7 +22,7 @@ _WRITES = (
 
 def touches_of(call: Invocation) -> list[Touch]:
     reader = _READERS.get("python" if call.program.startswith("python") else call.program)
-    return reader(call) if reader else []
+    return reader(call) if reader and call.args[:1] not in (["--help"], ["--version"]) else []
 
 
 def parse_search(call: Invocation) -> tuple[Options, list[str], list[str]]:
@@ -66,7 +66,7 @@ def _tail(call: Invocation) -> list[Touch]:
 
 def _search(call: Invocation) -> list[Touch]:
     options, patterns, paths = parse_search(call)
-    if options.values("files", "version", "help"):
+    if options.values("files"):
         return []
     locate = everything if options.values("v", "invert-match") else matching(patterns)
     return _reads(paths, locate, "|".join(patterns))
@@ -99,8 +99,8 @@ def _sed(call: Invocation) -> list[Touch]:
 
 def _perl(call: Invocation) -> list[Touch]:
     args = [arg.partition(".")[0] if arg[:1] == "-" else arg for arg in call.args]
-    options, paths = call._replace(args=args).parse("e E M I")
-    if not options.values("i"):
+    options, paths = call._replace(args=args).parse("e E M I r")
+    if not options.values("i") or not args[0].startswith("-"):  # The options after a script's name are its own.
         return _script(call)
     is_by_line = options.values("p") and not options.values("0", "g")
     return _edits(paths, _addressed(options.values("e", "E")) if is_by_line else everything)
@@ -225,7 +225,7 @@ def _patch(call: Invocation) -> list[Touch]:
 
     options, operands = call.parse("p i d o input directory strip output")
     only_reads = options.values("check", "stat", "numstat", "summary", "cached", "dry-run", "o", "output")
-    if (only_reads and not options.values("apply")) or options.values("abort", "quit", "continue", "skip", "help"):
+    if (only_reads and not options.values("apply")) or options.values("abort", "quit", "continue", "skip", "resolved"):
         return []
     is_git = call.program == "git apply"
     names = operands if is_git else options.values("i", "input") + operands[1:]

@@ -52,7 +52,7 @@ class _Shell:
     def __init__(self, folder: str, outer: "_Shell | None" = None) -> None:
         self.folder = folder
         self.touches: list[Touch] = outer.touches if outer else []
-        self.variables: dict[str, list[str]] = dict(outer.variables) if outer else {"HOME": [os.path.expanduser("~")]}
+        self.variables: dict[str, list[str]] = dict(outer.variables) if outer else _environment()
         self.written: dict[str, str] = outer.written if outer else {}
         self.nesting: int = outer.nesting + 1 if outer else 0
         self.passes: list[str] = outer.passes if outer else []
@@ -105,6 +105,8 @@ class _Shell:
     def _call(self, words: list[str], stdin: str = "") -> Invocation:
         """Return the program that the words start, past keywords, assignments and wrappers such as `sudo`."""
         for at, word in enumerate(words):
+            if word == "command" and words[at + 1 : at + 2] in (["-v"], ["-V"]):  # It only looks a program up.
+                break
             is_wrapper = word in _WRAPPERS or (word in ("uv", "poetry", "run") and "run" in words[at : at + 2])
             is_option = word[:1] == "-" or word[:1].isdigit() or (at > 0 and words[at - 1] == "-u")
             if not (word in _KEYWORDS or is_wrapper or is_option or "=" in word):
@@ -271,6 +273,11 @@ class _Shell:
         if "\0" in self.folder + pattern or len(pattern) > _LONGEST_GLOB:
             return []
         return sorted(islice(iglob(native(pattern), root_dir=self.folder, recursive=True), _MOST_WORDS))
+
+
+def _environment() -> dict[str, list[str]]:
+    """Return the variables that name places outside the work tree. Any other unknown word counts as a plain name."""
+    return {"HOME": [os.path.expanduser("~")], "TMPDIR": ["/tmp"]}
 
 
 def _redirected(path: str, text: str, call: Invocation, *, appends: bool) -> Touch:

@@ -5,11 +5,15 @@ from typing import NamedTuple
 
 _MOST_NESTING = 20
 # Each pattern is compiled when a line first needs it, as the hook starts on every tool call.
-_TOKEN = r"""(?x)(?:[ \t\r]|\\\n|\#[^\n]*)*+(?:
+# Arithmetic in double brackets is passed over, since its `>` and `<<` redirect nothing.
+_TOKEN = r"""(?x)(?:[ \t\r]|\\\n|\#[^\n]*|\(\([^()]*+\)\))*+(?:
         (?P<redirect>\d{0,2}(?:<<<|<<-?|>>|>\||[<>]&?)|&>>?)(?!\()
       | (?P<operator>&&|\|\||\|&?|[;&\n()]|\Z)
     )?"""
-_EXPANSION = r"""(?P<opens>\$\()|`(?P<script>[^`]*+)`?|\$(?P<name>\w+|[@*])|\$\{(?P<braced>[^{}]*+)\}|(?P<quote>")"""
+_EXPANSION = (
+    r"""(?P<arithmetic>\$\(\([^()]*+\)\))|(?P<opens>\$\()"""
+    r"""|`(?P<script>[^`]*+)`?|\$(?P<name>\w+|[@*])|\$\{(?P<braced>[^{}]*+)\}|(?P<quote>")"""
+)
 _BARE = (
     _EXPANSION + r"""|(?P<pipe>[<>]\()|\\\n|\\(?P<escaped>.?)|\$?'(?P<literal>[^']*+)'?"""
     r"""|(?P<text>[^ \t\r\n;&|()<>`'"\\$]++|\$)"""
