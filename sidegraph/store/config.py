@@ -59,7 +59,7 @@ def merging_in(store: Store) -> tuple[str, bool]:
     try:
         return merging(read_bounded(Path(store.folder, NAME), _MAX_BYTES))
     except (OSError, ValueError):
-        return merging(b"")
+        return "", False
 
 
 def _unchecked(content: bytes) -> Json:

@@ -140,6 +140,12 @@ def test_comments_that_warn(shop, text, kept):
     assert list(map(places, suggested(shop))) == [[("shop/pay.py", "refund")]] * kept
 
 
+@pytest.mark.parametrize(("start", "line_end"), [("\ufeff", "\r\n"), ("\r", "\r")])
+def test_a_comment_is_placed_whatever_the_line_ends(shop, start, line_end):
+    shop.commit({"shop/tip.py": f"{start}# {WARNING}{line_end}TIP = 1{line_end}"})
+    assert list(map(places, suggested(shop))) == [[("shop/tip.py", "TIP")]]
+
+
 def test_a_comment_that_came_with_a_fix_cites_it_and_its_copies_are_one_claim(shop):
     commented = PAY.replace("def refund", f"# {WARNING}\ndef refund")
     fix = shop.commit({"shop/pay.py": commented}, "Fix double charges")

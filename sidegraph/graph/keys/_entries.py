@@ -1,5 +1,6 @@
-"""The tree that each format is read into."""
+"""The tree that each format is read into, and the helpers that the formats share."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -7,6 +8,8 @@ from tree_sitter import Node
 
 from sidegraph.graph.language import Language, line
 from sidegraph.graph.syntax import parse_tree
+
+_WORD = r"""(?:"(?:\\.|[^"\\])*+"?|'[^']*+'?|\\\S|\S)++"""
 
 
 class Entry(NamedTuple):
@@ -75,3 +78,8 @@ def parsed(grammar: str, text: str) -> Node:
 def parts(node: Node) -> list[Node]:
     """Return a node's named children, without comments."""
     return [child for child in node.named_children if child.type != "comment"]
+
+
+def words(command: str) -> str:
+    """Return a command on one line, with single spaces outside its quotes."""
+    return " ".join(re.findall(_WORD, re.sub(r"\\[ \t]*\n", "", command)))

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from sidegraph.graph.keys._entries import Entry, merged
-from sidegraph.graph.keys._words import words
+from sidegraph.graph.keys._entries import Entry, merged, words
 
 _INSTRUCTION = r"(?m)^[ \t]*(?P<verb>\w+)(?P<rest>(?:\\[ \t]*\n(?:[ \t]*(?:#.*)?\n)*|.)*)"
 _HEREDOC = r"""(?<!<)<<-?["']?([A-Za-z_]\w*)"""

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from sidegraph.graph.keys._entries import Entry
-from sidegraph.graph.keys._words import words
+from sidegraph.graph.keys._entries import Entry, words
 
 _LINE = r"(?m)^(?:[ ]*(?:(?:export|override)\s+)*define\s(?s:.*?)(?:\n[ \t]*endef\b.*|\Z)|(?:\\\n|.)+)"
 _NAME = r"(?:\$[({](?:[^(){}]|[({][^(){}]*[)}])*[)}]|[^\s:=#+?!]|[+?!](?!=))++"

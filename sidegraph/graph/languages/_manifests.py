@@ -43,28 +43,23 @@ def strings_in(value: object) -> list[str]:
 def _parse(repository: Repository, path: str) -> Table:
     if not (text := repository.text(path)):
         return {}
-    parse = _yaml if path.endswith(".yaml") else _toml if path.endswith((".toml", ".cargo/config")) else _json
     try:
-        content = parse(text)
+        content = _loaded(path, text)
     except (ValueError, RecursionError):
         return DAMAGED
     return DAMAGED if content and not isinstance(content, dict) else table(content)
 
 
-def _json(text: str) -> object:
-    """Parse JSON that may hold comments and trailing commas, as a `tsconfig` may."""
-    from sidegraph.model import jsonc
+def _loaded(path: str, text: str) -> object:
+    """Return a manifest's value, or raise `ValueError`. JSON may hold comments, as a `tsconfig` does."""
+    if path.endswith((".toml", ".cargo/config")):
+        import tomllib
 
-    return jsonc.loads(text)
+        return tomllib.loads(text)
+    if not path.endswith(".yaml"):
+        from sidegraph.model import jsonc
 
-
-def _toml(text: str) -> object:
-    import tomllib
-
-    return tomllib.loads(text)
-
-
-def _yaml(text: str) -> object:
+        return jsonc.loads(text)
     import yaml
 
     try:

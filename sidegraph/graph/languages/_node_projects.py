@@ -113,13 +113,8 @@ def _members(repository: Repository, root: str) -> tuple[list[str], list[str]]:
         read(repository, join(root, "lerna.json")).get("packages"),
         read(repository, join(root, _PNPM)).get("packages"),
     ]
-    patterns = [each for pattern in strings_in(lists) for each in _unbraced(pattern)]
+    patterns = strings_in(lists)
     return (
         [join(root, each, "package.json") for each in patterns if not each.startswith("!")],
         [join(root, each[1:], "package.json") for each in patterns if each.startswith("!")],
     )
-
-
-def _unbraced(pattern: str) -> list[str]:
-    found = re.fullmatch(r"([^{]*)\{([^{}]*)\}([^{]*)", pattern)
-    return [found[1] + option + found[3] for option in found[2].split(",")] if found else [pattern]

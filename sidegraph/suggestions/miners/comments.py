@@ -101,9 +101,8 @@ def _concerns_other_code(repo: Repository, comment: Comment) -> bool:
 
 def _without_secrets(repo: Repository, comment: Comment) -> str:
     """Return the comment without the words that a scan masks, of its lines in their place or of its text alone."""
-    lines = (repo.index.tree.read(comment.path) or b"").decode(errors="replace").split("\n")
     start, end = max(comment.line - 1 - _AROUND, 0), comment.line + len(_lines(repo, comment)) + _AROUND
-    scanned = redact("\n".join(lines[start:end]))
+    scanned = redact("\n".join(repo.indented_lines(comment.path)[start:end]))
     return redact(" ".join(word if word in scanned else MARK for word in comment.text.split()))
 
 
@@ -135,7 +134,7 @@ def _target(repo: Repository, comment: Comment) -> Target:
 
 def _statements(repo: Repository, path: str, first: int) -> list[str]:
     """Return the lines from `first` up to a blank one, the next comment or the end of their block."""
-    lines = (repo.index.tree.read(path) or b"").decode(errors="replace").split("\n")[first - 1 :]
+    lines = repo.indented_lines(path)[first - 1 :]
     margin = lines[0].removesuffix(lines[0].lstrip()) if lines else ""
 
     def belongs(line: str) -> bool:

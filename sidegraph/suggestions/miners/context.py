@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from functools import cache, cached_property
 
+from sidegraph.graph.extract import as_parsed
 from sidegraph.graph.facts import Symbol
 from sidegraph.index.commits import BULK, Commit, Log
 from sidegraph.index.hunks import Hunk, Line
@@ -25,7 +26,7 @@ class Repository:
         self.index, self.log = index, log
         self.graph = index.current_graph()
         self.product = product(self.graph)
-        self.lines = cache(self._read)
+        self.lines = cache(lambda path: [line.strip() for line in self.indented_lines(path)])
         self._unique = cache(self._find_unique)
         self._symbols = cache(self.graph.symbols)
 
@@ -75,8 +76,9 @@ class Repository:
     def symbol_at(self, path: str, line: int) -> Symbol | None:
         return innermost(self._symbols(path), line)
 
-    def _read(self, path: str) -> list[str]:
-        return [line.strip() for line in (self.index.tree.read(path) or b"").decode(errors="replace").split("\n")]
+    def indented_lines(self, path: str) -> list[str]:
+        """Return a file's lines as the graph counts them. `lines` has the same without their margins."""
+        return as_parsed(self.index.tree.read(path) or b"").decode().split("\n")
 
     def _find_unique(self, path: str) -> dict[Line, int]:
         seen = Counter(self.lines(path))
