@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from sidegraph.index.targets import anchor_label
 from sidegraph.model import globs
 from sidegraph.model.anchor import LIVE, ResolvedAnchor
 from sidegraph.model.rules import Enforcement, Rule
@@ -156,3 +157,12 @@ def _hint(zone: str, anchor: ResolvedAnchor | None) -> str:
     homes = [anchor] if anchor["state"] in LIVE else anchor["candidates"]
     moves = [globs.moved(zone, home["path"]) for home in homes if home["path"] != globs.stem(zone)]
     return f" (it seems to have moved to {' or '.join(moves)})" if moves else ""
+
+
+def name_now(index: Index, target: str, earlier: Sequence[str]) -> str:
+    """Return the name that a target of these records' rules has now, so that a reworded rule keeps it."""
+    for old in earlier:
+        place = index.anchors.watched(old).get(target)
+        if place and place["state"] in LIVE and not place.get("guessed"):
+            return anchor_label(place)
+    return target

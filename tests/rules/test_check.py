@@ -179,6 +179,15 @@ def test_a_file_that_was_changed_back_is_no_part_of_the_change(app):
     assert (app.check()["verdict"], app.check("--staged")["verdict"]) == ("clear", "blocked")
 
 
+def test_a_together_rule_can_be_reworded_after_its_symbol_moved(app):
+    app.commit({"app/config.py": "class Settings:\n    debug = False\n    workers = 4\n"})
+    rule = app.rule({"type": "together", "changed": ["app/config.py::Settings"], "needs": ["README.md"]})
+    app.git("mv", "app/config.py", "app/settings.py")
+    app.commit()
+    [reworded] = app.json("edit", rule, "--title", "Document each setting")["records"]
+    assert reworded["rule"]["changed"] == ["app/settings.py::Settings"]
+
+
 def test_a_replay_follows_a_change_to_a_domain_of_its_rule(app):
     domain = app.propose({"kind": "domain", "slug": "core", "title": "Core", "paths": CORE})["records"][0]["id"]
     rule = app.rule({"type": "together", "changed": ["domain:core"], "needs": ["README.md"]})

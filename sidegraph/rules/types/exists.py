@@ -11,7 +11,7 @@ from sidegraph.model.anchor import LIVE
 from sidegraph.model.rules import Rule
 from sidegraph.model.text import inline
 from sidegraph.rules.findings import Finding, Judgement, Key, Verdict
-from sidegraph.rules.rule_type import Before, RuleType, Version, Watched
+from sidegraph.rules.rule_type import Before, RuleType, Version, Watched, name_now
 
 if TYPE_CHECKING:
     from sidegraph.index.reader import Index
@@ -54,7 +54,7 @@ class Exists(RuleType):
                 yield str(error)
 
     def pinned(self, index: Index, earlier: Sequence[str]) -> tuple[Fields, dict[str, targets.Target]]:
-        name = _followed(index, self.rule["target"], earlier)
+        name = name_now(index, self.rule["target"], earlier)
         try:
             target = targets.exact(index, name)[0]
         except NotFound:
@@ -101,15 +101,6 @@ def _held(path: str, version: Version, home: str, symbol: str | None) -> bool:
     if symbol:
         return path == home and symbol in version.symbols
     return f"{path}/".startswith(f"{home.rstrip('/')}/")
-
-
-def _followed(index: Index, target: str, earlier: Sequence[str]) -> str:
-    """Return the name that the target has now, so that a reworded rule keeps it."""
-    for old in earlier:
-        place = index.anchors.watched(old).get(target)
-        if place and place["state"] in LIVE and not place.get("guessed"):
-            return targets.label(place["path"], place["symbol"], place["kind"])
-    return target
 
 
 def _to_come(index: Index, target: str) -> str:

@@ -11,7 +11,7 @@ from sidegraph.index.targets import Target
 from sidegraph.model.anchor import LIVE
 from sidegraph.model.rules import Rule
 from sidegraph.rules.findings import CONTENT, Finding, Judgement, Key, weigh
-from sidegraph.rules.rule_type import RuleType, Watched, ZoneList
+from sidegraph.rules.rule_type import RuleType, Watched, ZoneList, name_now
 from sidegraph.rules.zones import PACKAGE, included, listed
 
 if TYPE_CHECKING:
@@ -81,8 +81,12 @@ class Together(RuleType):
         return "all that is in `changed` is also in `needs`." if all(map(needed, paths)) else ""
 
     def pinned(self, index: Index, earlier: Sequence[str]) -> tuple[Rule, dict[str, Target]]:
-        names = _parts(self.rule["changed"] + self.rule["needs"])
-        return self.rule, {name: targets.exact(index, name)[0] for name in names}
+        changed, needs = (
+            [name_now(index, name, earlier) if _parts([name]) else name for name in names]
+            for names in (self.rule["changed"], self.rule["needs"])
+        )
+        rule = self.rule | {"changed": changed, "needs": needs}
+        return rule, {name: targets.exact(index, name)[0] for name in _parts(changed + needs)}
 
     def empty_zones(self, code: Codebase, watched: Watched) -> Iterator[str]:
         yield from super().empty_zones(code, watched)
