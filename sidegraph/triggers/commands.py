@@ -37,7 +37,7 @@ _PROGRAMS = {"docker-compose": ["docker", "compose"], "py.test": ["pytest"], "gr
 _SYNONYMS = {
     "rm": {"-R": "-r", "--recursive": "-r", "--force": "-f"},
     "git push": {"-f": "--force", "-d": "--delete", "-n": "--dry-run"},
-    "git commit": {"-n": "--no-verify", "-a": "--all", "-m": "--message", "-s": "--signoff"},
+    "git commit": {"-n": "--no-verify", "-a": "--all", "-m": "--message", "-s": "--signoff", "-uno": "-u"},
     "git add": {"-A": "--all", "-f": "--force", "-n": "--dry-run"},
     "git clean": {"-f": "--force", "-n": "--dry-run"},
     "make": {"-n": "--dry-run"},
@@ -216,7 +216,8 @@ def _read(words: list[str]) -> _Call:
             continue
         if number := re.fullmatch(r"(-[A-Za-z])(\d+)", word):
             name, equals, value = number[1], "=", number[2]
-        names = [synonyms.get(each, each) for each in (program not in _ONE_DASH and _cluster(name)) or [name]]
+        cluster = [] if program in _ONE_DASH or name in synonyms else _cluster(name)
+        names = [synonyms.get(each, each) for each in cluster or [name]]
         call.options.update(names)
         if equals:
             call.values.add((names[-1], value))

@@ -20,6 +20,9 @@ DIFF = """--- a/shop/pay.py
 """
 HARMLESS_DIFF = "--- a/shop/pay.py\n+++ b/shop/pay.py\n@@ -1,2 +1,2 @@\n-RETRIES = 3\n+RETRIES = 4\n \n"
 CHANGES = f"""\
+timeout -s KILL 5 rm shop/pay.py
+[[ a > b ]] || echo x > shop/pay.py
+case a in a) rm shop/pay.py ;; esac
 git rm -r shop
 git rm -rq '*.py'
 git -C shop rm -r .
@@ -147,6 +150,8 @@ python3 -c "print(open('shop/pay.py').read())"
 vim -es -c '1p' -c q shop/pay.py; awk 1 shop/pay.py; perl -ne print shop/pay.py
 ruby -rminitest/autorun shop/pay.py; perl tool.pl -input shop/pay.py
 command -v patch; command -V rm shop/pay.py; patch --version; git am --resolved
+[[ -n $a && $a > shop/pay.py ]] && echo later
+case $1 in a) echo a ;; patch) echo b ;; esac
 """.splitlines()
 HARMLESS.append("git commit -m \"$(cat <<'EOF'\nDon't (ever) say \"\nrm -r shop\nEOF\n)\"")
 

@@ -57,7 +57,7 @@ SILENT = {
     ],
     "git push --force": ["git push --force-with-lease", "git push; rm --force x", "git push --help"],
     "git merge": ["git log --grep merge", "git --no-pager log --grep merge", "git merge-base a b"],
-    "git commit --no-verify": ["git commit -m '--no-verify'", "git commit -am x"],
+    "git commit --no-verify": ["git commit -m '--no-verify'", "git commit -am x", "git commit -uno"],
     "git clean -f": ["git clean -fdn"],
     "./deploy.sh": ["bash -n deploy.sh", "node -e deploy.sh"],
     "bun test": ["bun bd test"],

@@ -108,7 +108,8 @@ class _Shell:
             if word == "command" and words[at + 1 : at + 2] in (["-v"], ["-V"]):  # It only looks a program up.
                 break
             is_wrapper = word in _WRAPPERS or (word in ("uv", "poetry", "run") and "run" in words[at : at + 2])
-            is_option = word[:1] == "-" or word[:1].isdigit() or (at > 0 and words[at - 1] == "-u")
+            is_user_or_signal = words[at - 1 : at] == ["-u"] or (words[at - 1 : at] == ["-s"] and word.isupper())
+            is_option = word[:1] == "-" or word[:1].isdigit() or is_user_or_signal
             if not (word in _KEYWORDS or is_wrapper or is_option or "=" in word):
                 return Invocation(os.path.basename(word), words[at + 1 :], self.folder, stdin, self.written)
         return Invocation("", [], self.folder, stdin, self.written)

@@ -55,11 +55,11 @@ def _commands(line: str, at: int, nesting: int) -> tuple[list[Command], int]:
     """Return the commands up to the end of the line or of the substitution, and the position after them."""
     commands = [Command()]
     awaited: list[tuple[Command, str]] = []
-    redirect, subshells = "", 0
+    redirect, subshells, is_test = "", 0, False
     while token := re.compile(_TOKEN).match(line, at):
         command, operator, at = commands[-1], token["operator"], token.end()
         if token["redirect"]:
-            redirect = token["redirect"].lstrip("0123456789")
+            redirect = "" if is_test else token["redirect"].lstrip("0123456789")
             continue
         if operator is None:
             word, at = _word(line, at, nesting)
@@ -69,6 +69,7 @@ def _commands(line: str, at: int, nesting: int) -> tuple[list[Command], int]:
                 command.redirects.append((redirect, word))
             else:
                 command.words.append(word)
+                is_test = word == [Part("[[")] or (is_test and word != [Part("]]")])  # In there, `>` compares.
             redirect = ""
             continue
         if operator == "\n":
@@ -79,7 +80,12 @@ def _commands(line: str, at: int, nesting: int) -> tuple[list[Command], int]:
                 continue
         if not operator or (operator == ")" and nesting and not subshells):
             break
-        subshells += {"(": 1, ")": -1}.get(operator, 0)
+        if (
+            operator == ")" and not subshells and len(command.words) == 1
+        ):  # It ends a label of `case`, which is no command.
+            command.words, operator = [], ";"
+        subshells = max(subshells + {"(": 1, ")": -1}.get(operator, 0), 0)
+        is_test = is_test and operator != ";"
         command.end, redirect = operator, ""
         commands.append(Command(piped=operator in ("|", "|&")))
     return commands, at
