@@ -44,6 +44,11 @@ def wirings(root: str) -> list[Wiring]:
     return found
 
 
+def shared_files(root: str, names: list[str]) -> list[str]:
+    """Return the settings files of these hosts that are meant to be committed."""
+    return [file.name for name in names for file in _files(root, load_host(name)) if not file.is_local]
+
+
 def detect(root: str) -> list[str]:
     """Return the hosts that are installed on this machine or used by this repository."""
     return [
@@ -59,7 +64,7 @@ def wire(root: str, name: str) -> list[Note]:
         raise SidegraphError(f"{name!r} is not a known host. Choose from: {', '.join(HOSTS)}.")
     host, told, changed = load_host(name), [], False
     for file in _files(root, host):
-        if file.is_local and (shutil.which("sidegraph-hook") or not _keep_out_of_git(root, file.name)):
+        if file.is_local and (_stays_on_path() or not _keep_out_of_git(root, file.name)):
             continue
         hooks = _hooks(file) if file.hooks else ""
         try:
@@ -71,7 +76,7 @@ def wire(root: str, name: str) -> list[Note]:
             told.append(Note(text, failed=True))
     if changed and host.next_step:
         told.append(Note(host.next_step))
-    return [*told, *_path_advice()]
+    return told if _stays_on_path() else [*told, Note(" ".join(path_advice()))]
 
 
 def unwire(root: str) -> list[Note]:
@@ -181,11 +186,18 @@ def _keep_out_of_git(root: str, name: str) -> bool:
     return bool(git.ignored([name]))
 
 
-def _path_advice() -> list[Note]:
-    found, active = shutil.which("sidegraph"), os.environ.get("VIRTUAL_ENV")
-    if found and not (active and Path(found).is_relative_to(active)):
-        return []
+def _stays_on_path() -> bool:
+    """Tell whether a host will find the programs, also when it starts outside the environment that is active now."""
+    found, active = shutil.which("sidegraph-hook"), os.environ.get("VIRTUAL_ENV")
+    return bool(found and not (active and Path(found).is_relative_to(active)))
+
+
+def path_advice() -> tuple[str, str]:
+    """Return why hosts may not find the programs, and how to mend that."""
     programs = shlex.join(str(_PROGRAMS / name) for name in ("sidegraph", "sidegraph-hook"))
-    fix = f"add {_PROGRAMS} to PATH" if os.name == "nt" else f"run: ln -s {programs} ~/.local/bin/"
-    state = "is on it only while this environment is active" if found else "is not on it"
-    return [Note(f"Hosts look for sidegraph on PATH, and it {state}. Install it with pipx or `uv tool`, or {fix}")]
+    link = f"run: mkdir -p ~/.local/bin && ln -s {programs} ~/.local/bin/"
+    state = "is there only while this environment is active" if shutil.which("sidegraph-hook") else "is not there"
+    return (
+        f"Hosts look for sidegraph on PATH, and it {state}.",
+        f"Install it with pipx or `uv tool`, or {f'add {_PROGRAMS} to PATH' if os.name == 'nt' else link}",
+    )

@@ -11,6 +11,7 @@ from sidegraph.triggers.registry import load
 
 _SECONDS = 3
 _MOST_SHOWN = 3
+_COMMON = 100
 
 
 def deadline() -> float:
@@ -25,6 +26,10 @@ def proof(index: Index, record: Record, until: float) -> list[str]:
         if (found := trigger.today(index)) is not None:
             places = count(len(found), "place") if found else "nothing"
             lines.append(f"Today the trigger of {short} ({inline(trigger.claim(), 200)}) matches {places}.")
+            if len(found) > _COMMON:
+                lines.append(
+                    "Such code is common here, so it would often stop an agent. Narrow it with `in`, or drop it."
+                )
             if not found and not any(map(trigger.reads, index.tree.files)):
                 lines.append("No file is in its language and globs yet. Globs start at the root, as `**/*.py` does.")
             for text, path, line in found[:_MOST_SHOWN]:

@@ -246,6 +246,18 @@ def test_tracked_local_settings_get_no_path_of_this_machine(shop, bare_path):
 def test_an_active_environment_is_not_trusted_to_last(shop, monkeypatch):
     monkeypatch.setenv("VIRTUAL_ENV", str(BIN.parent))
     assert "only while this environment is active" in wire(str(shop.path), "cursor")[-1].text
+    wire(str(shop.path), "claude-code")
+    assert commands(shop, ".claude/settings.local.json")
+
+
+def test_init_names_what_to_commit_and_no_other_settings(shop):
+    shop.write({".cursor/mcp.json": "{}", ".claude/settings.local.json": "{}"})
+    assert f"`git add {SETTINGS} .mcp.json .sidegraph`" in shop.run("init", "--host", "claude-code").stdout
+
+
+def test_doctor_says_that_hosts_cannot_find_the_programs(shop, bare_path):
+    wire(str(shop.path), "cursor")
+    assert "Hosts look for sidegraph on PATH, and it is not there." in shop.run("doctor").stdout
 
 
 def test_hosts_are_detected_by_program_or_by_file(shop, bare_path):

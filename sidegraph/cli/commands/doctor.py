@@ -1,3 +1,5 @@
+import shutil
+
 import click
 
 from sidegraph.cli.common import Command, can_ask, opened, report, requested
@@ -6,7 +8,7 @@ from sidegraph.doctor.examine import examine
 from sidegraph.doctor.finding import Finding
 from sidegraph.doctor.repair import repair
 from sidegraph.hosts import arrivals
-from sidegraph.hosts.install import Wiring, wirings
+from sidegraph.hosts.install import Wiring, path_advice, wirings
 from sidegraph.recall import history
 
 _LISTED = 10
@@ -29,6 +31,8 @@ def command(fix: bool, review: bool) -> None:
         heard = {each.host: arrivals.latest(index.workspace, each.host) for each in wired}
         findings = examine(index) + [_old_hooks(each) for each in wired if each.missing]
     findings += [_no_hook(host) for host, at in heard.items() if not at]
+    if wired and not shutil.which("sidegraph-hook"):
+        findings.append(Finding("not-on-path", *path_advice(), serious=False))
     problems = [finding.message for finding in findings if finding.serious]
     lines = fixed + ([finding.text() for finding in findings] or ["Nothing needs attention."])
     lines += [f"A hook last arrived from {host} on {at[:10]}." for host, at in heard.items() if at]

@@ -1,6 +1,6 @@
 import os
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import click
 
@@ -13,6 +13,7 @@ from sidegraph.index.commits import start_reading
 from sidegraph.index.reader import Index
 from sidegraph.index.targets import anchor_label
 from sidegraph.model.anchor import LIVE
+from sidegraph.model.paths import STORE
 from sidegraph.model.terms import OPEN, POLICIES, Policy
 from sidegraph.model.text import inline
 from sidegraph.recall import context
@@ -27,12 +28,13 @@ from sidegraph.workspace import Workspace
 
 _MOMENTS_SHOWN = 3
 _NEXT = """
-Next: commit the new files, then record something that the code cannot tell:
+Next: record something that the code cannot tell:
   sidegraph add --kind gotcha --title "…" --choice "…" --anchor path/to/file::function
 `sidegraph suggest` finds candidates in this repository's history."""
-_REVIEW = "\nNext: accept the instructions that should stop an agent with `sidegraph ratify`, and commit the new files."
-_ASK_MERGED = "Accept an agent's drafts when their pull request is merged?"
-_PROTECTED = "Merging counts as the review only if the trunk is a protected branch."
+_REVIEW = "\nNext: accept the instructions that should stop an agent with `sidegraph ratify`."
+_ASK_MERGED = "What an agent records is a draft until a person accepts it. Merging its pull request can count as that."
+_PROTECTED = "That is safe only if your main branch is a protected branch."
+_NO_HOST = "No agent host was found. `sidegraph init --host NAME` connects one, and --help lists the names."
 _JOINING = "\nThere are records already. `sidegraph why PATH` says what to know before touching some code."
 
 
@@ -71,9 +73,12 @@ def command(
         joining = index.records.ids(scopes=["project"])
         is_new = not joining and not os.path.exists(os.path.join(index.workspace.folder, config.NAME))
         told = _set_up(request, ratify_policy, is_new=is_new, asking=asking)
-        if not no_hooks and agreed("Refresh the graph from git hooks?"):
+        if not no_hooks and agreed("Add git hooks that keep Sidegraph's index fresh after a commit or a checkout?"):
             told += git_hooks.install(index.workspace.git, check=check_hook, trailers=trailers)
-        told += _connected(index.workspace.root, named, agreed)
+        if not (offered := named or hosts.detect(index.workspace.root)):
+            told.append(Note(_NO_HOST))
+        chosen = [host for host in offered if host != "none" and (named or agreed(f"Connect {host}?"))]
+        told += dict.fromkeys(line for host in chosen for line in hosts.wire(index.workspace.root, host))
         index.current_graph()
         for what, paths in {"decisions": importable(index), "instructions": usual_files(index.tree.files)}.items():
             if not (found := inline(", ".join(paths), 200)):
@@ -88,7 +93,11 @@ def command(
         summary = sync(index)
         start_reading(index)
         has_drafts = index.records.ids(imported=True, has_trigger=True, statuses=["proposed"])
-        told += [Note(summary.text()), Note(_REVIEW if has_drafts else _JOINING if joining else _NEXT)]
+        told += [
+            Note(summary.text()),
+            *_to_commit(index, chosen),
+            Note(_REVIEW if has_drafts else _JOINING if joining else _NEXT),
+        ]
     _report(told, summary._asdict(), summary.problems)
 
 
@@ -105,7 +114,9 @@ def _set_up(request: Request, policy: Policy | None, *, is_new: bool, asking: bo
     is_offered = is_new and not policy and bool(request.index.workspace.git.text("remote"))
     if is_offered and asking:
         clear_progress()
-        policy = "merged" if click.confirm(f"{_PROTECTED}\n{_ASK_MERGED}", default=False) else None
+        policy = (
+            "merged" if click.confirm(f"{_ASK_MERGED}\n{_PROTECTED} Accept drafts by merging?", default=False) else None
+        )
     told = [Note(writing.set_up(request, policy))]
     if policy == "merged":
         told.append(Note(f"It starts once .sidegraph/config.yaml is in the trunk. {_PROTECTED}"))
@@ -114,16 +125,21 @@ def _set_up(request: Request, policy: Policy | None, *, is_new: bool, asking: bo
     return told
 
 
-def _connected(root: str, named: Sequence[str], agreed: Callable[[str], bool]) -> list[Note]:
-    if not (found := named or hosts.detect(root)):
-        return [Note("No agent host was found. `sidegraph init --host NAME` connects one, and --help lists the names.")]
-    chosen = [host for host in found if host != "none" and (named or agreed(f"Connect {host}?"))]
-    return list(dict.fromkeys(line for host in chosen for line in hosts.wire(root, host)))
+def _to_commit(index: Index, chosen: list[str]) -> list[Note]:
+    """Return the command that stages the store and these hosts' settings, if any of them is new or changed."""
+    options = ("ls-files", "-z", "--others", "--modified", "--exclude-standard", "--", STORE)
+    found = index.workspace.git.fields(*options, *hosts.shared_files(index.workspace.root, chosen))
+    names = dict.fromkeys(STORE if path.startswith(f"{STORE}/") else path for path in found)
+    return (
+        [Note(f"For your team to have this too, commit it: `git add {' '.join(names)}`, from the root.")]
+        if names
+        else []
+    )
 
 
 def _first_triggers(imported: Imported) -> list[str]:
     """Return the first mistakes that imported instructions can stop."""
-    moments = [load(trigger).claim() for record in imported.records for trigger in record["when"]]
+    moments = [load(trigger).claim() for record in imported.records for trigger in record["when"][:1]]
     return [f"  One speaks when an agent {inline(moment, 200)}." for moment in moments[:_MOMENTS_SHOWN]]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 CODE = re.compile(r"``.{1,500}?``|`[^`]+`")
 
 PROGRAM = re.compile(
-    r"(?:git|gh|npm|npx|yarn|pnpm|bun|bunx|deno|node|tsc|jest|vitest|eslint|prettier|pip3?|python3?|uv|poetry|conda"
+    r"(?:git|gh|npm|npx|yarn|pnpm|bun|bunx|deno|node|ts-node|tsc|jest|vitest|eslint|prettier|pip3?|python3?|uv|poetry|conda"
     r"|pytest|tox|ruff|black|mypy|cargo|rustup|go|gofmt|make|just|cmake|bazel|mvn|gradle|dotnet|swift|xcodebuild|zig"
     r"|bundle|rails|rake|rspec|composer|php|mix|docker|docker-compose|kubectl|helm|terraform|sudo|rm|curl|wget|sed"
     r"|task|mise|pkill|killall|brew|apt|apt-get|(?:\./|bin/|scripts?/)[\w./-]+)(?=[ `]|$)"
