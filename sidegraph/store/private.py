@@ -188,8 +188,17 @@ def _origin(git: Git) -> str:
     return git.text("config", "remote.origin.url", check=False)
 
 
+def _as_folder(url: str) -> str:
+    """Return the folder that a `file:` URL names, and any other address as it is."""
+    if not url.startswith("file://"):
+        return url
+    from urllib.parse import unquote
+
+    return re.sub(r"^file://(?:/(?=\w:))?", "", unquote(url))
+
+
 def _addresses(*urls: str) -> set[str]:
     """Return digests, since a URL can hold a password: of each as it is spelled, and without its scheme and user."""
-    spelled = [url.removeprefix("file://").rstrip("/").removesuffix(".git") for url in urls if url]
-    plain = [posixpath.normpath(_SCHEME_AND_USER.sub("", url).replace(":", "/")) for url in spelled]
+    spelled = [_as_folder(url).rstrip("/").removesuffix(".git") for url in urls if url]
+    plain = [posixpath.normpath(re.sub(r"[:\\]", "/", _SCHEME_AND_USER.sub("", url))) for url in spelled]
     return set(map(digest, (*spelled, *plain)))

@@ -37,6 +37,13 @@ def test_personal_notes_are_shared_by_clones_and_kept_from_other_repositories(sh
     other.run("search", "mine", "--all-projects", agent=True, code=1)
 
 
+def test_a_shallow_clone_of_a_folder_with_a_space_has_its_personal_notes(tmp_path):
+    shop = Repo.shop(tmp_path / "my shop")
+    shop.commit()
+    shop.add("Mine", CHARGE, scope="personal")
+    assert shop.clone(tmp_path / "shallow", "--depth=1").titles("list") == ["Mine"]
+
+
 def test_private_scopes_have_the_same_gate(shop):
     assert [shop.show(shop.add(scope, scope=scope, agent=True))["status"] for scope in ("personal", "global")] == [
         "proposed"
