@@ -207,5 +207,5 @@ finally:
 """
     output = python(installed, code, json.dumps(payload))
     assert MONEY in output
-    assert "sidegraph.recall.context" in output
+    assert "sidegraph.recall.nearby" in output
     assert [name for name in ("sidegraph.meaning", "onnxruntime", "numpy") if name in output] == []
