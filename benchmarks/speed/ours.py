@@ -86,6 +86,7 @@ def commands(subject):
 
     target, folder = f"{subject.busy}::{subject.symbol}", subject.root.parent
     record = added()
+    subject.time("`git status`", lambda: subject.run("git", "status"))
     for line in (
         "why {target}",
         "show {id}",
@@ -123,6 +124,8 @@ def commands(subject):
     command(f"findings ingest {folder}/f.sarif", row="`findings ingest`", runs=1)
     for kind in ("okf", "adr"):
         command(f"export {kind} {folder}/{kind}", row=f"`export {kind}`", runs=1)
+    command(f"ui --export {folder}/page.html", row="`ui --export`", runs=1)
+    command("export rules --host claude-code --check", row="`export rules --check`", runs=1)
     for path in sorted((folder / "adr").iterdir())[1000:]:
         path.unlink()
     command(f"import {folder}/adr --dry-run", row="`import --dry-run`, up to 1,000 of those", runs=1)
@@ -130,6 +133,7 @@ def commands(subject):
     with _rules(subject) as ids:
         command("check", lambda: subject.edit(subject.busy), "`check` after one edit")
         command("freeze {id}", lambda: ids[0], runs=1)
+        command("check --base HEAD~ --format markdown", row="`check` as Markdown, on one commit", runs=1)
 
 
 def common_hooks(runner, subject, tool, start):
