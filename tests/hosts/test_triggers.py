@@ -336,10 +336,11 @@ def test_a_call_in_two_work_trees_gets_the_records_and_the_guards_of_both(shop, 
     repo.commit({"a.py": "A = 1\n"})
     repo.add("There", "a.py", kind="adr")
     shop.add("Here", "shop/cart.py", kind="adr")
-    assert titles(chat.shell(f"cat shop/cart.py {repo.path}/a.py")) == ["Here", "There"]
+    there = f"'{repo.path.as_posix()}'"
+    assert titles(chat.shell(f"cat shop/cart.py {there}/a.py")) == ["Here", "There"]
     repo.add("Only informs", kind="adr", when=[CLEAN])
     shop.add("Guards", "shop/pay.py")
-    held = denial(bash(chat, f"rm shop/pay.py; cd {repo.path}; make clean-data"))
+    held = denial(bash(chat, f"rm shop/pay.py; cd {there}; make clean-data"))
     assert titles(held) == ["Only informs", "Guards"]
 
 
