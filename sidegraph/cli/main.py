@@ -58,7 +58,6 @@ class _Commands(click.Group):
                 formatter.write_dl([(name.ljust(width), command.get_short_help_str(200)) for name, command in found])
 
     def invoke(self, ctx: click.Context) -> Any:
-        gc.set_threshold(100_000)  # A command is short, and collections that find nothing would take a tenth of it.
         atexit.register(gc.freeze)
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):

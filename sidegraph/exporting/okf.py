@@ -93,8 +93,8 @@ def _log(found: list[Record], states: dict[str, RecordState]) -> str:
     days: dict[str, list[str]] = defaultdict(list)
     for record in (record for record in found if record["date"]):
         days[record["date"]].append(f"* **Creation**: {_link(record)}")
-        for each in map(masked, states[record["id"]].log.ordered()):
-            reason = f": {inline(each['reason'], 300)}" if each.get("reason") else ""
+        for each in states[record["id"]].log.ordered():
+            reason = f": {inline(masked(each['reason'], field='reason'), 300)}" if each.get("reason") else ""
             if "at" in each:
                 entry = f"**{_ENTRIES.get(each['verb'], 'Update')}**: {_link(record)}, by {_actor(each['by'])}{reason}"
                 days[each["at"][:10]].append(f"* {entry}")

@@ -26,7 +26,7 @@ _HARM = (
 )
 _WARNED = "warned"
 _TURN = "turn"
-_DIFFERING = ("diff", "--name-only", "-z", "--no-renames", "--diff-filter=DMT", "HEAD", "--", STORE)
+_DIFFERING = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--", STORE)
 _FILES_TRIED = 200  # The newest, since those are the ones that git may not have yet.
 
 
@@ -76,7 +76,8 @@ def harm(agent: Agent) -> str:
         return ""
     start_turn(agent)
     workspace = agent.index.workspace
-    if not (differing := workspace.git.fields(*_DIFFERING, check=False)):
+    differing = [entry[3:] for entry in workspace.git.fields(*_DIFFERING, check=False) if "A" not in entry[:2]]
+    if not differing:
         return ""
     from sidegraph.hosts.edits import was_written
 

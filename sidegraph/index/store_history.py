@@ -25,9 +25,11 @@ class Version(NamedTuple):
 
 def changed(index: Index, base: str, kinds: str) -> list[str]:
     """Return the stored files that differ from the commit `base` in one of git's `--diff-filter` kinds."""
-    return index.workspace.git.fields(
-        "diff", "--name-only", "-z", "--no-renames", f"--diff-filter={kinds}", base, *FOLDERS
+    # Given the store's folders, git takes quadratic time, so it is asked about every file.
+    paths = index.workspace.git.fields(
+        "diff", "--name-only", "-z", "--no-renames", f"--diff-filter={kinds}", base, "--"
     )
+    return [path for path in paths if path.startswith(tuple(f"{STORE}/{section}/" for section in SECTIONS))]
 
 
 def versions(index: Index, places: Iterable[tuple[str, str]], git: Git | None = None) -> list[Version]:

@@ -2,7 +2,6 @@
 
 from typing import cast
 
-from sidegraph.graph.components import EXTENSIONS as COMPONENTS
 from sidegraph.index.kind_registry import kind_of
 from sidegraph.model import globs
 from sidegraph.model.anchor import Anchor
@@ -13,6 +12,7 @@ from sidegraph.writes.doubts import Fields
 # What a release that reads only format 1 understands. These lists never change.
 _RULE_TYPES = ("forbid", "allow_only", "require", "layers", "acyclic", "exists")
 _ANCHOR_KINDS = ("symbol", "heading", "file", "folder", "domain")
+_WITHOUT_SYMBOLS = (".vue", ".svelte", ".astro")
 
 
 def lowest_format(section: str, fields: Fields) -> int:
@@ -37,6 +37,6 @@ def _has_braces(value: object) -> bool:
 
 
 def _of_anchors(anchors: list[Anchor]) -> int:
-    if any(anchor.get("symbol") and anchor["path"].lower().endswith(COMPONENTS) for anchor in anchors):
+    if any(anchor.get("symbol") and anchor["path"].lower().endswith(_WITHOUT_SYMBOLS) for anchor in anchors):
         return 2
     return 1 if all(kind_of(anchor["kind"]).name in _ANCHOR_KINDS for anchor in anchors) else 2

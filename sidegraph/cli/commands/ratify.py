@@ -10,8 +10,6 @@ from sidegraph.cli.common import (
     report_write,
     requested,
 )
-from sidegraph.cli.review import review_all
-from sidegraph.cli.section_review import review_by_section
 from sidegraph.recall.answer import answer
 from sidegraph.service import review, writing
 
@@ -42,6 +40,9 @@ def command(more: Ids, accept: Ids, drop: Ids, reason: str, everything: bool, ba
             chosen = review.acceptable(request.index, base) if everything else accept + more
             report_write(request, writing.accept(request, chosen, reason, freeze=freeze))
         elif (waiting := review.queue(request.index, more, base)) and can_ask(request):
+            from sidegraph.cli.review import review_all
+            from sidegraph.cli.section_review import review_by_section
+
             decided = review_all(request, waiting) if more else review_by_section(request, waiting)
             report_write(request, writing.written(request, decided, notes=[writing.still_waiting(request)]))
         else:
