@@ -33,7 +33,8 @@ def click(page, chance):
     middles = "all => all.map(each => each.getBoundingClientRect()).map(box => [box.x + 20, box.y + box.height / 2])"
     part = chance.choice([".bar .primary", ".bar .primary", "#toast button", "li:nth-last-child(-n+6) .row"])
     pick, clicks = chance.random(), chance.choice([1, 2])
-    if places := page.locator(part).evaluate_all(middles):
+    height = page.viewport_size["height"]
+    if places := [(x, y) for x, y in page.locator(part).evaluate_all(middles) if 0 <= y < height]:
         page.mouse.click(*places[int(pick * len(places))], click_count=clicks)
 
 
