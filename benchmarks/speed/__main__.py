@@ -11,7 +11,7 @@ import ours
 import peers
 from subject import Subject
 
-PARTS = {"commands": ours.commands, "hooks": ours.hooks, "tools": ours.tools, "page": ours.page, "purge": ours.purge}
+PARTS = {part.__name__: part for part in (ours.commands, ours.hooks, ours.hosts, ours.tools, ours.page, ours.purge)}
 
 
 def main():

@@ -188,6 +188,27 @@ def hooks(subject):
     subject.run("sidegraph", "sync")
 
 
+def hosts(subject):
+    """A read with records, in each host's own form."""
+    path = str(subject.root / subject.busy)
+    for host, name, tool, argument in (
+        ("claude-code", "PreToolUse", "Read", "file_path"),
+        ("copilot", "PreToolUse", "Read", "path"),
+        ("gemini", "AfterTool", "read_file", "file_path"),
+        ("opencode", "tool.execute.after", "read", "filePath"),
+        ("cursor", "postToolUse", "Read", "file_path"),
+    ):
+
+        def reading(name=name, tool=tool, argument=argument, host=host):
+            own = {"conversation_id": f"c{next(serial)}"} if host == "cursor" else {}
+            return subject.event(name, tool_name=tool, tool_input={argument: path}, **own)
+
+        def hook(event, host=host):
+            return subject.run("sidegraph-hook", host, stdin=event)
+
+        assert "recorded reasons" in subject.time(f"tool hook on {host}", hook, reading, 21)
+
+
 def common_tools(runner, subject, call, anchor):
     def draft():
         words = f"number {next(serial)}"
