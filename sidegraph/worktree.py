@@ -105,9 +105,7 @@ def scan(git: Git, meanwhile: Callable[[], object] = lambda: None) -> Tree:
 
 def differing(one: Mapping[str, str], other: Mapping[str, str]) -> set[str]:
     """Return the paths that two listings have with other content, or that only one of them has."""
-    changed = {path for path, blob in other.items() if one.get(path) != blob}
-    has_lost_none = len(one) == len(other) - sum(path not in one for path in changed)
-    return changed if has_lost_none else changed | (one.keys() - other.keys())
+    return {path for path, blob in other.items() if one.get(path) != blob} | (one.keys() - other.keys())
 
 
 def blob_ids(git: Git, paths: Iterable[str]) -> dict[str, str]:

@@ -29,7 +29,8 @@ def changed(index: Index, base: str, kinds: str) -> list[str]:
     paths = index.workspace.git.fields(
         "diff", "--name-only", "-z", "--no-renames", f"--diff-filter={kinds}", base, "--"
     )
-    return [path for path in paths if path.startswith(tuple(f"{STORE}/{section}/" for section in SECTIONS))]
+    folders = tuple(f"{STORE}/{section}/" for section in SECTIONS)
+    return [path for path in paths if path.startswith(folders)]
 
 
 def versions(index: Index, places: Iterable[tuple[str, str]], git: Git | None = None) -> list[Version]:
